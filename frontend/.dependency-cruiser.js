@@ -12,6 +12,7 @@ const LAYERS = {
     "editor",
     "inbox",
     "account",
+    "notifications",
     "auth",
     "connections",
     "secrets",

@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "studio.results",
     "studio.runs",
     "studio.asks",
+    "studio.notifications",
     "studio.triggers",
     "studio.operations",
     "studio.console",

@@ -17,6 +17,7 @@ from studio.routes.flows.scoring import ExamplesView, ScoringView
 from studio.routes.flows.views import FlowViewSet
 from studio.routes.kinds import KindsView
 from studio.routes.mail import MailTestView, MailView
+from studio.routes.notifications import DigestView, FlowNotificationsView, NotificationViewSet
 from studio.routes.runs.views.downloads import RunFileView
 from studio.routes.runs.views.insight import InsightRoutes
 from studio.routes.runs.views.runs import RunViewSet
@@ -42,6 +43,7 @@ router.register("asks", AskViewSet, basename="ask")
 router.register(f"asks/(?P<pk>{UUID_PATTERN})/files", AskFileViewSet, basename="ask-file")
 router.register("account/tokens", TokenViewSet, basename="token")
 router.register("triggers", TriggerViewSet, basename="trigger")
+router.register("notifications", NotificationViewSet, basename="notification")
 router.register("runs", RunViewSet, basename="run")
 router.register("runs", InsightRoutes, basename="run-insight")
 router.register("runs", ValueRoutes, basename="run-value")
@@ -65,6 +67,8 @@ api = [
     # The last slash is optional, since a redirect would lose the body.
     re_path(r"^hooks/(?P<key>[^/]+)/?$", HookView.as_view()),
     path("hooks/<str:key>/runs/<uuid:pk>/", HookRunView.as_view()),
+    path("flows/<uuid:pk>/notifications/", FlowNotificationsView.as_view()),
+    path("account/digest/", DigestView.as_view()),
     path("kinds/", KindsView.as_view()),
     path("files/preview/", PreviewView.as_view()),
     path("flows/<uuid:pk>/attachments/<str:input>/", AttachmentView.as_view()),

@@ -108,7 +108,7 @@ async def _disclosed(attempt: Attempt, recorded: Parts) -> tuple[Parts, Masks]:
 async def _send_until_admitted(
     attempt: Attempt, request: Request, masks: Masks, download: Download
 ) -> tuple[Request, Reply]:
-    client, run = await _client(), attempt.run_id
+    client, run = await web_client(), attempt.run_id
     pacer = _pacers.setdefault((run, request.url.origin), Pacer())
     began = pacer.clock()
     while True:
@@ -137,7 +137,7 @@ async def _follow(client: "Client", request: Request, masks: Masks, download: Do
     raise StepError(f"The service redirected more than {MOST_REDIRECTS} times.", retry=False)
 
 
-async def _client() -> "Client":
+async def web_client() -> "Client":
     allowed = os.environ.get(ALLOW_VARIABLE, "")
 
     async def build() -> "Client":

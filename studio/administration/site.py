@@ -14,7 +14,7 @@ from django.urls import path, reverse
 
 MOST_WORDS = 100
 SECTIONS = {
-    "Work": ["run", "ask", "flow", "flowversion", "trigger", "usage"],
+    "Work": ["run", "ask", "flow", "flowversion", "trigger", "notification", "notice", "usage"],
     "People": ["user", "invitation", "workspace", "token", "accessattempt"],
     "Services": ["storedconnection", "storedmailconnection", "storedsecret"],
 }

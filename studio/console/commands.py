@@ -38,6 +38,7 @@ from studio.runs.counts import cost_text, fallback_summaries, list_summary, summ
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.packing import unpack_step
 from studio.storage.folders import run_folder
+from studio.workers.notices import send_for
 from studio.workspaces.models import Workspace
 
 EXIT_STATUS: dict[str, int] = {Status.SUCCEEDED: 0, Status.FAILED: 1, Status.CANCELLED: 1, Status.PARTIAL: 4}
@@ -156,6 +157,8 @@ class RunCommand(StudioCommand):
             sys.stdout.buffer.write(b"\n")
         else:
             self._report(run)
+        sys.stdout.flush()
+        send_for(run.root_id)
         return EXIT_STATUS.get(run.status, UNFINISHED)
 
     def result_of(self, run: Run) -> Iterator[bytes]:

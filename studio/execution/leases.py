@@ -98,11 +98,16 @@ def is_owned(run: Run) -> bool:
     """A process that has died on this machine need not be waited for."""
     if not run.lease_until or (run.lease_until < timezone.now() and time.monotonic() > _outage_at + REPRIEVE_SECONDS):
         return False
-    machine, pid, born = run.lease_owner.rsplit(" ", 2)
+    return not has_died(run.lease_owner)
+
+
+def has_died(owner: str) -> bool:
+    """`owner` is what `this_process` gave. Of a process on another machine, nothing is known."""
+    machine, pid, born = owner.rsplit(" ", 2)
     if machine != _this_machine():
-        return True
+        return False
     try:
         process = psutil.Process(int(pid))
-        return process.status() != psutil.STATUS_ZOMBIE and abs(process.create_time() - int(born)) < CLOCK_SLACK
+        return process.status() == psutil.STATUS_ZOMBIE or abs(process.create_time() - int(born)) >= CLOCK_SLACK
     except psutil.NoSuchProcess:
-        return False
+        return True

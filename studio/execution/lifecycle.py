@@ -16,6 +16,7 @@ from studio.asks.models import Ask
 from studio.cluster.dispatch import announce
 from studio.execution import scripts
 from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, owner_of, take, this_process
+from studio.notifications.outbox import tell_of_run
 from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
@@ -211,6 +212,7 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
         status, reason = Status.PAUSED, run.reason or PAUSED_BY_HAND
     for column, value in results.items():
         setattr(run, column, value)
+    has_changed = status != run.status
     run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
     run.lease_owner, run.lease_token, run.lease_until = "", run.lease_token + 1, None
     run.finished_at = timezone.now() if status in ENDED else None
@@ -232,6 +234,8 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
                 _pause_with_family(child, reason)
             elif not is_owned(child):
                 disown(child, Status.QUEUED)
+    if has_changed:
+        tell_of_run(run)
 
 
 def _close_pending_calls(run: Run) -> None:

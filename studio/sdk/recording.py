@@ -42,6 +42,7 @@ from studio.sdk.folder import Folder
 from studio.sdk.journal import RecordedEngine, ScriptJournal, ScriptTopSteps
 from studio.sdk.script import GivenCaps
 from studio.sdk.values import recordable
+from studio.workers.notices import send_for
 from studio.workspaces.models import Workspace
 
 
@@ -142,6 +143,8 @@ class Execution:
             # An answer that arrives just as the run is released queues it again.
             queued = await executor.advance() == Status.QUEUED
             lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
+        if not self._interrupted:
+            await asyncio.to_thread(send_for, executor.lease.run_id)
         return executor
 
 

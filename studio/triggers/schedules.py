@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
-from django.db import DatabaseError, OperationalError
+from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 
 from graph.problems import Refusal
 from studio.execution.starting.repeats import later_runs
+from studio.notifications.outbox import tell_of_held_schedule, tell_of_refused_schedule
 from studio.runs.models import MOVING, Run, Status
 from studio.triggers.events import fire, note_fault
 from studio.triggers.models import Trigger
@@ -63,6 +64,8 @@ def fire_due(now: datetime) -> None:
         with suppress(OperationalError, OSError):
             if ahead := _unfinished_run(trigger):
                 note_fault(trigger, HELD_BY.get(ahead.status, "").format(ahead.number))
+                if ahead.status in HELD_BY:
+                    tell_of_held_schedule(trigger.flow, trigger.pk, ahead, now)
             else:
                 _fire_once(trigger, now)
 
@@ -86,6 +89,7 @@ def _fire_once(trigger: Trigger, now: datetime) -> None:
         if not still_due.update(next_at=following):
             raise NoLongerDue
 
+    fault = ""
     try:
         following = next_time(trigger, now)
         fire(trigger, trigger.next_at.isoformat(), {}, claim)
@@ -93,15 +97,18 @@ def _fire_once(trigger: Trigger, now: datetime) -> None:
         return
     except Refusal as refusal:
         logger.warning("The schedule %s started no run: %s", trigger.pk, refusal)
+        fault = str(refusal)
     except FileNotFoundError:
-        note_fault(trigger, "One of the flow's files is missing from the storage. Attach it again.")
+        note_fault(trigger, fault := "One of the flow's files is missing from the storage. Attach it again.")
     except (OperationalError, OSError):
         raise
     except Exception:
         # It would otherwise end the process that executes every run, and again at each restart.
         logger.exception("The schedule %s started no run.", trigger.pk)
-        note_fault(trigger, "The studio met an unexpected error. Its log says why.")
-    still_due.update(next_at=following)
+        note_fault(trigger, fault := "The studio met an unexpected error. Its log says why.")
+    with transaction.atomic():
+        if still_due.update(next_at=following) and fault:
+            tell_of_refused_schedule(trigger.flow, trigger.pk, fault, now)
 
 
 async def keep_schedules(stopping: asyncio.Event) -> None:

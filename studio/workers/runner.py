@@ -22,6 +22,7 @@ from studio.execution.threads import off_loop
 from studio.operations.retention.tidying import keep_tidy
 from studio.triggers.schedules import keep_schedules
 from studio.workers import recovery
+from studio.workers.notices import keep_sending
 from studio.workers.quarantine import Quarantine
 from studio.workers.supervisor import ABANDON, STOP
 
@@ -58,7 +59,8 @@ class Runner:
 
     async def work(self) -> None:
         """Returns after `stop`, once its runs have been handed back."""
-        await asyncio.gather(self._execute_runs(), keep_schedules(self._stopping), keep_tidy(self._stopping))
+        beside = (keep(self._stopping) for keep in (keep_schedules, keep_sending, keep_tidy))
+        await asyncio.gather(self._execute_runs(), *beside)
 
     async def work_only_on(self, leases: Iterable[Lease]) -> None:
         """Returns once those runs have stopped moving, or after `stop`."""

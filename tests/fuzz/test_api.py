@@ -3,8 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
+import pytest
 import schemathesis
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -55,11 +56,11 @@ class Caller:
     def _content(self, case, body, chance):
         if not case.media_type:
             return {}
-        if isinstance(body, dict) and "base_url" in body:
+        for name in sorted({"base_url", "url"} & body.keys()) if isinstance(body, dict) else ():
             # It names an address to call. Whatever it holds, the host is the test's own.
-            body["base_url"] = f"{self.model.url}/{chance.choice(['', body['base_url']])}"
+            body[name] = f"{self.model.url}/{chance.choice(['', body[name]])}"
         if isinstance(body, dict) and "host" in body:
-            # So does this. The studio may reach no private address, so it connects to nothing.
+            # So does this. The studio may reach no private address but the model's, so it connects to nothing else.
             body["host"] = "127.0.0.1"
         if case.media_type == "application/json":
             return {"content": json.dumps(body, default=repr), "headers": JSON}
@@ -86,6 +87,12 @@ def _turn(operation):
     """What reads goes first, and what deletes goes last: a flow after its parts, and the session at the very end."""
     method = ["get", "post", "patch", "put", "delete"].index(operation.method)
     return method, "session" in operation.path, operation.path == "/api/flows/{id}/"
+
+
+@pytest.fixture
+def product(product, model):
+    product.env["LOOPSTUDIO_HTTP_ALLOW"] = urlsplit(model.url).netloc
+    return product
 
 
 def test_every_operation_answers_as_its_schema_says(server, model):

@@ -18,6 +18,7 @@ NEEDS = {
         POST asks/answer/ invitation/join/ account/password/
         GET,POST account/tokens/
         PATCH account/
+        GET,PUT account/digest/
     """,
     "to be more than a runner": "GET schema/ kinds/ examples/ connections/presets/ triggers/times/",
     "to view somewhere": "GET connections/environment/",
@@ -65,6 +66,9 @@ NEEDS = {
         POST workspaces/<pk>/invitations/ workspaces/<pk>/mail/test/
         GET,PUT,DELETE workspaces/<pk>/mail/
         DELETE workspaces/<pk>/invitations/<invitation>/
+        GET,POST flows/<pk>/notifications/
+        PATCH,DELETE notifications/<pk>/
+        POST notifications/<pk>/test/
         POST connections/<pk>/test/ triggers/<pk>/address/
     """,
 }

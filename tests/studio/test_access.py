@@ -57,7 +57,7 @@ def user_of(client):
 
 
 @pytest.fixture
-def ours(commands, editor, member, model):
+def ours(commands, editor, member, model, monkeypatch):
     """One of each thing in the default workspace, by the first word of its routes."""
     digest = digest_in(save_blob(Workspace.default().pk, PRIVATE.encode()))
     asking = [assign("show", file={"$file": digest}), ask("check", "Well?")]
@@ -67,10 +67,12 @@ def ours(commands, editor, member, model):
     address = f"/api/flows/{run['flow']}/"
     sheet = {"file": SimpleUploadedFile("rows.txt", PRIVATE.encode())}
     editor.put(f"{address}attachments/rows/", sheet, format="multipart")
+    monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", "127.0.0.1")
     made = {
         "connections": editor.post("/api/connections/", {"name": PRIVATE, "base_url": model.url}),
         "secrets": editor.post("/api/secrets/", {"name": PRIVATE, "value": "its value", "hosts": ["*"]}),
         "triggers": editor.post(f"{address}triggers/", {"kind": "webhook"}),
+        "notifications": editor.post(f"{address}notifications/", {"on": ["failed"], "url": model.url}),
         "account": editor.post("/api/account/tokens/", {"name": PRIVATE}),
     }
     ids = {name: response.json()["id"] for name, response in made.items()}

@@ -21,6 +21,8 @@ from studio.asks.models import Ask
 from studio.connections.models import StoredConnection
 from studio.flows.models import Flow
 from studio.mail.models import StoredMailConnection
+from studio.notifications.models import Notification
+from studio.notifications.outbox import tell_of_test
 from studio.runs.models import Call, Iteration, PassRow, Run
 from studio.secrets.models import StoredSecret
 from studio.triggers.models import Trigger
@@ -63,11 +65,12 @@ def test_every_page_opens_without_reading_items_and_shows_text_as_text(commands,
     StoredConnection.objects.create(workspace=here, name=MARKUP, base_url="http://127.0.0.1:1/v1")
     StoredSecret.objects.create(workspace=here, name="CRM")
     StoredMailConnection.objects.create(workspace=here, host=MARKUP, port=587, sender=MARKUP)
+    tell_of_test(Notification.objects.create(workspace=here, flow=Flow.objects.get(), host=MARKUP, addresses=[""]))
 
     pages = ["/admin/", "/admin/usage/", "/admin/runs/run/?q=no+id&origin=Trials", "/admin/flows/flow/?deleted=no"]
     for model in filter(admin.site.is_registered, apps.get_models()):
         pages += [list_address(model), *map(address_of, model.objects.all()[:1])]
-    assert len(pages) == 4 + 2 * 12 + 1, "each kind of thing but lockouts has one to show"
+    assert len(pages) == 4 + 2 * 14 + 1, "each kind of thing but lockouts has one to show"
     pages += re.findall(r'<li><a href="([^"]+)"><strong>', operator.get("/admin/").text.replace("&amp;", "&"))
     with CaptureQueriesContext(connection) as queries:
         for page in pages:

@@ -1,8 +1,9 @@
 import { Paper, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useSession } from "../api/account";
+import { DigestSwitch } from "../notifications/DigestSwitch";
 import { Page, usePageTitle } from "../shell/Page";
-import { ROLES } from "../shell/workspaces";
+import { ROLES, useRoles } from "../shell/workspaces";
 import { AddressForm } from "./AddressForm";
 import { PasswordForm } from "./PasswordForm";
 import { Tokens } from "./Tokens";
@@ -20,6 +21,7 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
 
 export function AccountPage() {
   const { user, workspaces = [] } = useSession().data ?? {};
+  const { answers } = useRoles();
   usePageTitle("Account");
   if (!user) return null;
   return (
@@ -38,6 +40,7 @@ export function AccountPage() {
       </Part>
       <Part title="Mail">
         <AddressForm saved={user.email} />
+        {answers && <DigestSwitch />}
       </Part>
       <Part title="Password">
         <PasswordForm username={user.username} />

@@ -20,6 +20,22 @@ export interface paths {
         patch: operations["account_partial_update"];
         trace?: never;
     };
+    "/api/account/digest/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["account_digest_retrieve"];
+        put: operations["account_digest_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/account/password/": {
         parameters: {
             query?: never;
@@ -557,6 +573,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/notifications/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["flows_notifications_list"];
+        put?: never;
+        post: operations["flows_notifications_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/preview/": {
         parameters: {
             query?: never;
@@ -926,6 +958,39 @@ export interface paths {
         get: operations["kinds_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["notifications_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["notifications_partial_update"];
+        trace?: never;
+    };
+    "/api/notifications/{id}/test/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queues a test, unless one is under way. It is tried once, and `last_delivery` then has its outcome. */
+        post: operations["notifications_test_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2431,6 +2496,30 @@ export interface components {
             /** @description The characters, entries or fields of the whole */
             length: number;
         };
+        Delivery: {
+            /**
+             * Format: uuid
+             * @description As the receiver was given it
+             */
+            id: string;
+            /**
+             * @description * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `paused` - paused
+             *     * `waiting` - waiting
+             *     * `test` - test
+             * @enum {string}
+             */
+            status: "succeeded" | "partial" | "failed" | "paused" | "waiting" | "test";
+            /** Format: uuid */
+            run: string | null;
+            headline: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description One for each address */
+            notices: components["schemas"]["Notice"][];
+        };
         Difference: {
             node: string;
             title: string;
@@ -2445,6 +2534,11 @@ export interface components {
             setting: string | null;
             before: string;
             after: string;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        Digest: {
+            /** @description Whether the person is mailed about waiting questions */
+            enabled: boolean;
         };
         /** @description Other keys are ignored, so that a flow can be sent back as it was fetched. */
         Draft: {
@@ -3569,6 +3663,63 @@ export interface components {
             /** @description Null if it cannot be read in this notation */
             meaning: string | null;
         };
+        Notice: {
+            /** @description For a mail */
+            readonly to: string | null;
+            /**
+             * @description * `pending` - pending
+             *     * `delivered` - delivered
+             *     * `failed` - failed
+             * @enum {string}
+             */
+            state: "pending" | "delivered" | "failed";
+            attempts: number;
+            /** Format: date-time */
+            tried_at: string | null;
+            /**
+             * Format: date-time
+             * @description Of its next attempt, after one that failed
+             */
+            readonly next_at: string | null;
+            /** @description Why the last attempt failed */
+            fault: string | null;
+        };
+        Notification: {
+            /** Format: uuid */
+            id: string;
+            on: ("succeeded" | "partial" | "failed" | "paused" | "waiting")[];
+            /**
+             * @description * `json` - json
+             *     * `slack` - slack
+             *     * `discord` - discord
+             *     * `teams` - teams
+             *     * `mail` - mail
+             * @enum {string}
+             */
+            format: "json" | "slack" | "discord" | "teams" | "mail";
+            /** @description The rest of the URL is never given back */
+            host: string | null;
+            readonly to: string[];
+            readonly last_delivery: components["schemas"]["Delivery"] | null;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        NotificationSettings: {
+            /** @description Some of succeeded, partial, failed, paused, waiting */
+            on: string[];
+            url?: string;
+            /**
+             * @description By default, by the URL's host
+             *
+             *     * `json` - json
+             *     * `slack` - slack
+             *     * `discord` - discord
+             *     * `teams` - teams
+             * @enum {string}
+             */
+            format?: "json" | "slack" | "discord" | "teams";
+            /** @description Mail addresses, in place of a URL */
+            to?: string[];
+        };
         OpenInvitation: {
             id: number;
             note: string;
@@ -3887,6 +4038,24 @@ export interface components {
         PatchedNewCells: {
             /** @description Those that change */
             cells?: components["schemas"]["TypedCell"][];
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        PatchedNotificationSettings: {
+            /** @description Some of succeeded, partial, failed, paused, waiting */
+            on?: string[];
+            url?: string;
+            /**
+             * @description By default, by the URL's host
+             *
+             *     * `json` - json
+             *     * `slack` - slack
+             *     * `discord` - discord
+             *     * `teams` - teams
+             * @enum {string}
+             */
+            format?: "json" | "slack" | "discord" | "teams";
+            /** @description Mail addresses, in place of a URL */
+            to?: string[];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         PatchedRunName: {
@@ -5680,6 +5849,92 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["User"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    account_digest_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Digest"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    account_digest_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Digest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Digest"];
                 };
             };
             400: {
@@ -7746,6 +8001,96 @@ export interface operations {
             };
         };
     };
+    flows_notifications_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"][];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_notifications_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NotificationSettings"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     flows_preview_create: {
         parameters: {
             query?: never;
@@ -9272,6 +9617,134 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Catalogue"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    notifications_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    notifications_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedNotificationSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    notifications_test_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

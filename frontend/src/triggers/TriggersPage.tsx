@@ -5,6 +5,7 @@ import { useParams } from "react-router";
 import { useFlow } from "../api/flows";
 import { type FlowTriggers, publishForTriggers, type Trigger, useTriggers } from "../api/triggers";
 import { useAction } from "../api/useAction";
+import { NotificationsPanel } from "../notifications/NotificationsPanel";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { Page, usePageTitle } from "../shell/Page";
 import { EmptyState } from "../ui/EmptyState";
@@ -108,6 +109,7 @@ export function TriggersPage() {
           }
         />
       ))}
+      {can_edit && <NotificationsPanel flowId={flowId} />}
       {dialog && (
         <TriggerDialog
           {...dialog}

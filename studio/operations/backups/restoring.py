@@ -20,6 +20,8 @@ from studio.execution.lifecycle import pause_if_abandoned
 from studio.flows.models import Flow
 from studio.home import kept_key
 from studio.mail.models import StoredMailConnection
+from studio.notifications.models import Notice
+from studio.notifications.outbox import give_up
 from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Manifest, names_under, opened, table_entry
 from studio.operations.backups.tables import fill_table
@@ -31,6 +33,7 @@ from studio.triggers.models import Trigger
 
 RUN_PAUSED = "It was going when the backup was made, and may have got further since. Resume it to go on from there."
 SCHEDULE_OFF = "It was switched off when the studio was restored from a backup. Switch it on to go on."
+NOT_SENT = "It was waiting when the backup was made, and is not sent from the restored studio."
 UNFIT = (DataError, IntegrityError, ValidationError, SuspiciousFileOperation, ValueError, LookupError)
 
 
@@ -91,6 +94,8 @@ def _hold_back() -> Suspended:
     for run_id in list(moving.filter(ancestry="").values_list("pk", flat=True)):
         pause_if_abandoned(run_id)
         paused += Run.objects.filter(pk=run_id, status=Status.PAUSED).update(reason=RUN_PAUSED)
+    # The studio that was backed up may have sent them since. These pauses are no news either.
+    give_up(Notice.objects.all(), NOT_SENT)
     schedules = Trigger.objects.filter(kind=Trigger.Kind.SCHEDULE, enabled=True)
     return Suspended(paused, schedules.update(enabled=False, next_at=None, fault=SCHEDULE_OFF))
 

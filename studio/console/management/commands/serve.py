@@ -9,6 +9,7 @@ from django.core.management.base import CommandParser
 
 from graph.problems import Refusal
 from studio.command import StudioCommand
+from studio.notifications.links import note_serving
 from studio.security import allow_hosts_for
 from studio.workers.supervisor import supervised_runner
 from studio.workspaces.invitations import setup_token
@@ -38,6 +39,7 @@ class Command(StudioCommand):
         allow_hosts_for(host, listener.getsockname()[0])
         shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url, token = f"http://{shown_host}:{listener.getsockname()[1]}", setup_token()
+        note_serving(url)
         link = token and f"{settings.PUBLIC_URL or url}/setup/{token}"
         advice = f"\nCreate the first account with this one-time link:\n\n    {link}\n" if link else ""
         self.result({"url": url, "setup_url": link}, f"Loop Studio is at {url}{advice}")

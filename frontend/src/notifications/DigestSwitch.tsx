@@ -1,0 +1,18 @@
+import { Switch } from "@mantine/core";
+import { switchDigest, useDigest } from "../api/notifications";
+import { useAction } from "../api/useAction";
+import { notifyError } from "../ui/ErrorNotice";
+
+export function DigestSwitch() {
+  const digest = useDigest().data;
+  const toggle = useAction({ mutationFn: switchDigest, onError: notifyError });
+  if (!digest) return null;
+  return (
+    <Switch
+      label="Mail me when questions are waiting for me"
+      description="One mail for all of them, and at most one an hour."
+      checked={digest.enabled}
+      onChange={({ target }) => toggle.mutate(target.checked)}
+    />
+  );
+}

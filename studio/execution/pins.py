@@ -16,6 +16,7 @@ from runtime.connections import Connection, Models
 from runtime.mail.connection import PREFIX, MailConnection
 from runtime.secrets import Secret, Secrets, secret_named, secrets_read
 from runtime.services import Services
+from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
 from studio.connections.models import environment_default
@@ -69,7 +70,7 @@ class Needs:
                 self.connections.add(_written(step.connection or DEFAULT))
             elif isinstance(step, Subflow):
                 self.flows.add(_written(step.flow))
-            elif node.written.kind == "email":
+            elif isinstance(step, Email):
                 self.mail = True
 
 

@@ -6,7 +6,8 @@ from studio.administration.pages import list_address
 from studio.connections.models import StoredConnection
 from studio.runs.models import Run
 from studio.secrets.models import StoredSecret
-from tests.flows import ask, each, flow, llm, subflow, text
+from studio.workspaces.models import Workspace
+from tests.flows import ask, each, flow, llm, step, subflow, text
 from tests.model_server import Reply
 from tests.runtime.web_runs import http
 from tests.web_service import WebService
@@ -207,3 +208,55 @@ def test_the_admin_panel_asks_first_also_about_a_use_that_began_after_its_questi
     assert ("is in use. Run 1 of" in asked, 'name="force"' in asked, kind.objects.count()) == (True, True, 1)
     admin_client.post(address, chosen | {"post": "yes", "force": "yes"})
     assert kind.objects.count() == 0
+
+
+MAIL = each(step("email", "send", to="{{ item }}", subject="Hello"))
+
+
+@pytest.fixture
+def mail_route(commands, editor, smtp):
+    route = f"/api/workspaces/{Workspace.default().pk}/mail/"
+    assert editor.put(route, smtp.settings).status_code == 200
+    return route
+
+
+def refused_login(commands, smtp):
+    smtp.password = "changed"
+    run = commands.run(MAIL, {"rows": ["a@example.org", "b@example.org"]})
+    assert run["status"] == "paused" and "refused the login" in run["reason"], run
+    return run
+
+
+def test_a_run_that_paused_on_a_refused_login_goes_on_with_the_corrected_password(commands, editor, smtp, mail_route):
+    run = refused_login(commands, smtp)
+    editor.put(mail_route, smtp.settings | {"password": "changed"})
+    assert commands.json("resume", run["id"])["status"] == "succeeded"
+    assert ([each.recipients for each in smtp.received], smtp.failed_logins) == (
+        [["a@example.org"], ["b@example.org"]],
+        1,
+    )
+    assert editor.delete(mail_route).status_code == 204
+
+
+def test_the_environments_mail_server_never_stands_in_for_a_deleted_one(
+    commands, editor, smtp, mail_route, monkeypatch
+):
+    run = refused_login(commands, smtp)
+    commands.publish("Mailing", MAIL)
+    asked = editor.delete(mail_route)
+    assert asked.status_code == 409 and "has not ended" in asked.text and "Mailing" in asked.text
+    editor.delete(f"{mail_route}?force=true")
+    for name, value in (smtp.environment | {"LOOPSTUDIO_SMTP_PASSWORD": "changed"}).items():
+        monkeypatch.setenv(name, value)
+    assert "has been deleted" in editor.post(f"/api/runs/{run['id']}/resume/").json()["error"]
+    editor.put(mail_route, smtp.settings | {"password": "changed"})
+    assert (commands.json("resume", run["id"])["status"], len(smtp.received)) == ("succeeded", 2)
+
+
+def test_a_stored_mail_server_takes_over_a_run_that_began_with_the_environments(commands, smtp, monkeypatch):
+    for name, value in smtp.environment.items():
+        monkeypatch.setenv(name, value)
+    run = refused_login(commands, smtp)
+    smtp.store(password="changed")
+    assert (commands.json("resume", run["id"])["status"], len(smtp.received)) == ("succeeded", 2)
+    assert Run.objects.get().pins["mail"] == "stored"

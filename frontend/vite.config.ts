@@ -19,11 +19,14 @@ const gzipped: Plugin = {
   },
 };
 
-/** Small modules that many pages share. Each in a file of its own, they take three times the requests, and more bytes. */
+/**
+ * Small modules that many pages share. Each in a file of its own, they take three times the requests, and more bytes.
+ * The editor is nearest to the budget, so what it does not need at first stays out.
+ */
 const BASICS = [
-  /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\//,
+  /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\/(?!.*(queriesObserver|useQueries|use-pagination))/,
   /@mantine\/core\/esm\/components\/(Anchor|InputBase|Kbd|TextInput)\//,
-  /src\/(api\/(?!columns|files|scores|secrets|trialTable|triggers|values)|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
+  /src\/(api\/(connections|flows|reports|runs|trials|useAction)\.|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
 ];
 
 export default defineConfig({

@@ -15,6 +15,7 @@ from studio.routes.flows.attachments import AttachmentCopyView, AttachmentPrevie
 from studio.routes.flows.examples import ExampleViewSet
 from studio.routes.flows.scoring import ExamplesView, ScoringView
 from studio.routes.flows.views import FlowViewSet
+from studio.routes.forms.views import FormRunViewSet, FormViewSet
 from studio.routes.kinds import KindsView
 from studio.routes.mail import MailTestView, MailView
 from studio.routes.notifications import DigestView, FlowNotificationsView, NotificationViewSet
@@ -38,6 +39,8 @@ router.register("connections", ConnectionViewSet, basename="connection")
 router.register("examples", ExampleViewSet, basename="example")
 router.register("files", FileViewSet, basename="file")
 router.register("flows", FlowViewSet, basename="flow")
+router.register("forms", FormViewSet, basename="form")
+router.register(f"forms/(?P<pk>{UUID_PATTERN})/runs", FormRunViewSet, basename="form-run")
 router.register("secrets", SecretViewSet, basename="secret")
 router.register("asks", AskViewSet, basename="ask")
 router.register(f"asks/(?P<pk>{UUID_PATTERN})/files", AskFileViewSet, basename="ask-file")

@@ -80,7 +80,7 @@ def read_grid(rows: Iterable[list[str]], reading: Reading) -> StreamedTable:
     if height:
         _check_widths(grid, len(header))
     table = _keyed(header, grid, reading)
-    return replace(table, reading=reading, undos=grid.undos)
+    return replace(table, reading=reading, undos=grid.undos, row_numbers=grid.numbers[grid.first : grid.end])
 
 
 def _filled_rows(rows: Iterable[list[str]], reading: Reading) -> _Grid:

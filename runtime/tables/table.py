@@ -142,6 +142,8 @@ class Table(Generic[Items]):
     real_numbers: frozenset[str] = frozenset()
     """A workbook's numeric cells such as 1.125, which a decimal comma would turn into thousands."""
     documents: list[Document] = field(default_factory=list)
+    row_numbers: Sequence[int] = ()
+    """Of a sheet: each row's number, as a spreadsheet shows it."""
 
 
 StreamedTable = Table[Iterable[Any]]

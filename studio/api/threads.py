@@ -4,6 +4,7 @@ Django itself would open a connection for each request, however many there were,
 back for each middleware. Those two cost more than most of our views.
 """
 
+import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
@@ -22,6 +23,7 @@ DOWNLOAD_THREADS = 2
 # Reading a file can take minutes. Two workbooks are read at a time, and the other threads let CSV files pass them.
 FILE_THREADS = 4
 HEALTH_PATH = "/healthz"
+_FORM_ENTRIES = re.compile("/api/forms/[^/]+/(check|runs)/")
 
 
 class Threads:
@@ -42,6 +44,8 @@ def _threads_for(request: HttpRequest) -> Threads:
     if request.path == HEALTH_PATH:
         return health_thread
     reads_again = request.method == "POST" and "/attachments/" in request.path and not request.path.endswith("/copy/")
+    # Matching a form's columns writes all its rows anew.
+    reads_again |= request.method == "POST" and bool(_FORM_ENTRIES.fullmatch(request.path))
     return file_threads if reads_again or request.content_type == "multipart/form-data" else view_threads
 
 

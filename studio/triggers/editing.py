@@ -71,6 +71,4 @@ def _check_runnable(trigger: Trigger) -> None:
             raise Refusal(f"The flow has no input {quote(name)}.{suggestion(name, plan.inputs)}")
         if name in trigger.inputs:
             raise Refusal(f"Input {quote(name)} is given both a value and the flow's own. Give it one.")
-        if name not in request.inputs and not plan.inputs[name].has_default:
-            raise Refusal(f"Input {quote(name)} has no attached file and no default. Let the form ask for it.")
-    check_fixed_inputs(request, plan)
+    check_fixed_inputs(trigger, request, plan)

@@ -9,6 +9,7 @@ from django.db import IntegrityError
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
+from graph.values import quote
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import RunRequest, TriggerEvent, record, request_for
 from studio.flows.attachments.attaching import attached_inputs
@@ -35,8 +36,11 @@ def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
     return request
 
 
-def check_fixed_inputs(request: RunRequest, plan: Plan) -> None:
+def check_fixed_inputs(trigger: Trigger, request: RunRequest, plan: Plan) -> None:
     """Those of a webhook or a form, whose caller gives the rest. Raises Refusal."""
+    for name in (plan.inputs.keys() & trigger.from_flow) - request.inputs.keys():
+        if not plan.inputs[name].has_default:
+            raise Refusal(f"Input {quote(name)} has no attached file and no default. Let the form ask for it.")
     bind_inputs({name: declared for name, declared in plan.inputs.items() if name in request.inputs}, request.inputs)
 
 

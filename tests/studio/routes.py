@@ -14,7 +14,7 @@ NEEDS = {
     """,
     # Anyone who is logged in. Lists show only what their caller may see.
     "a login": """
-        GET flows/ runs/ connections/ secrets/ secrets/environment/ asks/
+        GET flows/ runs/ connections/ secrets/ secrets/environment/ asks/ forms/
         POST asks/answer/ invitation/join/ account/password/
         GET,POST account/tokens/
         PATCH account/
@@ -24,6 +24,15 @@ NEEDS = {
     "to view somewhere": "GET connections/environment/",
     "to edit somewhere": "POST connections/test/ connections/environment/test/ files/preview/",
     "to own it": "DELETE account/tokens/<pk>/",
+    "to run": """
+        GET forms/<pk>/
+        POST forms/<pk>/files/ forms/<pk>/check/
+        GET,POST forms/<pk>/runs/
+    """,
+    "to have run it": """
+        GET forms/<pk>/runs/<run>/ forms/<pk>/runs/<run>/download/
+        POST forms/<pk>/runs/<run>/cancel/ forms/<pk>/runs/<run>/retry/
+    """,
     "to view": """
         GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
         GET flows/<pk>/changes/ flows/<pk>/scoring/ flows/<pk>/sample/

@@ -35,6 +35,8 @@ ADMITTED = {
     "to view somewhere": ["editor", "viewer", "stranger"],
     "to edit somewhere": ["editor", "stranger"],
     "to own it": ["editor"],
+    "to run": ["editor", "runner"],
+    "to have run it": ["runner"],
     "to view": ["editor", "viewer"],
     "to answer": ["editor", "reviewer"],
     "to edit": ["editor"],
@@ -57,7 +59,7 @@ def user_of(client):
 
 
 @pytest.fixture
-def ours(commands, editor, member, model, monkeypatch):
+def ours(commands, editor, member, model, monkeypatch, people):
     """One of each thing in the default workspace, by the first word of its routes."""
     digest = digest_in(save_blob(Workspace.default().pk, PRIVATE.encode()))
     asking = [assign("show", file={"$file": digest}), ask("check", "Well?")]
@@ -84,6 +86,9 @@ def ours(commands, editor, member, model, monkeypatch):
     ids["workspaces"], parts["member"] = Workspace.default().pk, user_of(member("viewer")).pk
     invited = editor.post(f"/api/workspaces/{ids['workspaces']}/invitations/", {"note": PRIVATE, "role": "viewer"})
     parts["invitation"] = invited.json()["id"]
+    form = {"kind": "form", "title": "For all", "from_flow": ["rows"]}
+    ids["forms"] = editor.post(f"{address}triggers/", form).json()["id"]
+    parts["run"] = people["runner"].post(f"/api/forms/{ids['forms']}/runs/", {}).json()["id"]
     model.headers.clear()
     return ids | parts | {"input": "rows", "number": 1, "node": "each", "digest": digest}
 

@@ -863,6 +863,157 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/forms/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Those that are open, and closed ones of which the caller has runs. */
+        get: operations["forms_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["forms_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What is still missing from these entries, or else what their run would take. It starts nothing. */
+        post: operations["forms_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/files/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reads a file, or documents, and keeps them for the caller until an hour after their last use. */
+        post: operations["forms_files_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The caller's own, newest first. */
+        get: operations["forms_runs_list"];
+        put?: never;
+        /** @description Runs the published version, under the form's cap. It makes the same checks as `check/`. */
+        post: operations["forms_runs_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/runs/{run}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["forms_runs_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/runs/{run}/cancel/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A run that has ended meanwhile stays as it is. */
+        post: operations["forms_runs_cancel_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/runs/{run}/download/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["forms_runs_download_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forms/{id}/runs/{run}/retry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Does what failed or was left undone, within what is left of the run's cap. */
+        post: operations["forms_runs_retry_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hooks/{key}/": {
         parameters: {
             query?: never;
@@ -2306,6 +2457,10 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        CheckedList: {
+            field: string;
+            columns: components["schemas"]["ColumnMatch"][];
+        };
         ColumnChoices: {
             /** @description The keys of the columns that come first */
             order: string[];
@@ -2317,6 +2472,14 @@ export interface components {
             };
             /** @description Those that `shown` lacks. Otherwise only intermediate ones */
             hide_others: boolean;
+        };
+        ColumnMatch: {
+            name: string;
+            required: boolean;
+            /** @description The file's column that is read for it */
+            column: string | null;
+            /** @description It is used only if it is sent back in `columns` */
+            suggestion: string | null;
         };
         ComparedItem: {
             item: string;
@@ -2785,6 +2948,190 @@ export interface components {
             reuse_warnings: components["schemas"]["ReuseWarnings"];
             triggers: components["schemas"]["Trigger"][];
         };
+        FormCheck: {
+            version: number;
+            ready: boolean;
+            problems: components["schemas"]["FormProblem"][];
+            lists: components["schemas"]["CheckedList"][];
+            /** @description Given once it is ready */
+            estimate: components["schemas"]["FormEstimate"] | null;
+        };
+        FormDownload: {
+            key: string;
+            label: string;
+            formats: ("xlsx" | "csv" | "md" | "zip")[];
+            /** @description `new=true` gives the new rows alone */
+            has_new_rows: boolean;
+        };
+        /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
+        FormEntries: {
+            /** @description As the form gave it. If another is published by now: 409 */
+            version?: number;
+            inputs?: {
+                [key: string]: unknown;
+            };
+            /** @description By field */
+            files?: {
+                [key: string]: components["schemas"]["GivenFile"];
+            };
+        };
+        FormEstimate: {
+            rows: number | null;
+            calls: number;
+            reused: number;
+            /** @description Some calls could not be counted, or their step has never run */
+            is_least: boolean;
+            /**
+             * Format: double
+             * @description US dollars; null if it is not known
+             */
+            cost: number | null;
+            tokens: number | null;
+            /** Format: double */
+            seconds: number | null;
+            /** @description Warnings that it sends mail or changes something elsewhere */
+            sends: string[];
+            /** @description Set if the form's cap will probably pause it */
+            cap_warning: string | null;
+            is_large: boolean;
+        };
+        FormFailure: {
+            message: string;
+            count: number;
+            /** @description The first 20: their numbers in the person's sheet, or the names of documents */
+            rows: string[];
+            /**
+             * @description * `row` - row
+             *     * `document` - document
+             *     * `item` - item
+             * @enum {string}
+             */
+            noun: "row" | "document" | "item";
+        };
+        FormField: {
+            name: string;
+            label: string;
+            /**
+             * @description A list takes a file
+             *
+             *     * `text` - text
+             *     * `number` - number
+             *     * `boolean` - boolean
+             *     * `list` - list
+             *     * `object` - object
+             *     * `any` - any
+             * @enum {string}
+             */
+            type: "text" | "number" | "boolean" | "list" | "object" | "any";
+            required: boolean;
+            default: unknown;
+            /** @description Those that the flow reads from a list's rows */
+            columns: components["schemas"]["NeededColumn"][];
+            /** @description It expects PDFs, pictures and the like, and not a sheet */
+            takes_documents: boolean;
+            /** @description The flow may use other columns too */
+            reads_whole_rows: boolean;
+        };
+        FormFile: {
+            reading: components["schemas"]["Reading"];
+            notation: components["schemas"]["Notation"];
+            sheets: string[];
+            name: string;
+            rows: number;
+            columns: string[];
+            /** @description The first rows, with long texts shortened */
+            preview: unknown[];
+            notes: string[];
+            documents: components["schemas"]["ListedDocument"][];
+            /** @description Stands for the files, to read them with other options */
+            upload: string;
+            /** @description Those that a JSON object holds */
+            lists: string[];
+            undos: components["schemas"]["Undo"][];
+            examples: components["schemas"]["NotationExample"][];
+            /** @description Stands for the rows as they were read, in `check/` and `runs/` */
+            key: string;
+        };
+        FormNewRows: {
+            new: number;
+            unchanged: number;
+        };
+        FormPage: {
+            /** Format: uuid */
+            id: string;
+            title: string;
+            description: string;
+            /** @description Its name */
+            workspace: string;
+            /** @description Why it starts no run just now */
+            closed: string | null;
+            /** @description The flow's published one */
+            version: number | null;
+            reuse: boolean;
+            caps: components["schemas"]["KeptCaps"];
+            /** @description Whom to ask */
+            contact: string;
+            fields: components["schemas"]["FormField"][];
+        };
+        FormProblem: {
+            field: string | null;
+            message: string;
+        };
+        FormProgress: {
+            total: number;
+            /** @description Without those that failed */
+            done: number;
+            failed: number;
+        };
+        /** @description `id`, `number` and `created_at` are those of the person's run, and the rest that of its latest retry. */
+        FormRun: {
+            /** Format: uuid */
+            id: string;
+            number: number;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+            files: string[];
+            /**
+             * @description * `queued` - queued
+             *     * `running` - running
+             *     * `waiting` - waiting
+             *     * `paused` - paused
+             *     * `succeeded` - succeeded
+             *     * `partial` - partial
+             *     * `failed` - failed
+             *     * `cancelled` - cancelled
+             * @enum {string}
+             */
+            status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            message: string;
+            progress: components["schemas"]["FormProgress"] | null;
+            new_rows: components["schemas"]["FormNewRows"] | null;
+            /**
+             * Format: double
+             * @description With its retries
+             */
+            cost: number | null;
+            can_cancel: boolean;
+            can_retry: boolean;
+            /** @description Empty in a list of runs, as are the next two */
+            failures: components["schemas"]["FormFailure"][];
+            /** @description An output that is no table. It says so if it is cut */
+            answer: string | null;
+            /** @description The main one first */
+            downloads: components["schemas"]["FormDownload"][];
+        };
+        FormSummary: {
+            /** Format: uuid */
+            id: string;
+            title: string;
+            description: string;
+            /** @description Its name */
+            workspace: string;
+            /** @description Why it starts no run just now */
+            closed: string | null;
+        };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
         FullRun: {
             /** @description For the inputs that have no file */
@@ -2805,6 +3152,13 @@ export interface components {
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
             dry_run?: boolean;
+        };
+        GivenFile: {
+            key: string;
+            /** @description For a column that the flow reads, the file's column to take */
+            columns?: {
+                [key: string]: string;
+            };
         };
         Histogram: {
             count: number;
@@ -3361,6 +3715,10 @@ export interface components {
             /** @description What gives the files that it holds */
             files?: string | null;
         };
+        NeededColumn: {
+            name: string;
+            required: boolean;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         NewAccount: {
             token: string;
@@ -3823,6 +4181,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["FlowSummary"][];
+        };
+        PaginatedFormRunList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["FormRun"][];
         };
         PaginatedIterationList: {
             /** @example 123 */
@@ -9308,6 +9681,500 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormSummary"][];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormPage"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FormEntries"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormCheck"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_files_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "multipart/form-data": components["schemas"]["Upload"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormFile"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unreadable"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedFormRunList"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_create: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FormEntries"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormRun"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its id, or that of one of its retries */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormRun"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_cancel_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its id, or that of one of its retries */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormRun"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_download_retrieve: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `xlsx` - xlsx
+                 *     * `csv` - csv
+                 *     * `md` - md
+                 *     * `zip` - zip
+                 */
+                format?: "xlsx" | "csv" | "md" | "zip";
+                /** @description By default the first of the run's `downloads` */
+                key?: string;
+                /** @description Only the new rows */
+                new?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its id, or that of one of its retries */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "text/csv; charset=utf-8": string;
+                    "text/markdown; charset=utf-8": string;
+                    "application/zip": string;
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forms_runs_retry_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its id, or that of one of its retries */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormRun"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

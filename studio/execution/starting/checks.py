@@ -107,12 +107,15 @@ def services_of_run(run: Run) -> Services:
     return replace(pinned_services(pins_of(run), run.workspace), trial=run.as_trial)
 
 
+def typed_notation(request: RunRequest) -> Notation:
+    """A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German."""
+    may_differ = request.notation.decimal in ("comma", "unsure")
+    return request.chosen_notation.or_else(Notation("unsure" if may_differ else None))
+
+
 def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, Any]:
     """Gives the inputs as the flow will see them, or raises Refusal."""
-    # A script's "1.075" means the same every week, and must not become 1075 on the week that its file is German.
-    may_differ = request.notation.decimal in ("comma", "unsure")
-    typed_in = request.chosen_notation.or_else(Notation("unsure" if may_differ else None))
-    inputs = with_edits(bind_inputs(plan.inputs, request.inputs, typed_in), request.edits)
+    inputs = with_edits(bind_inputs(plan.inputs, request.inputs, typed_notation(request)), request.edits)
     if plan.batch:
         check_rows(inputs[ROWS])
     else:

@@ -34,12 +34,17 @@ def since(run: Run) -> dict[str, Any]:
     unfinished = (each for each in (full_run_before(latest), latest) if each and not each.has_ended)
     return {
         "differences": [asdict(each) for each in differences(before, now)],
-        "files": [] if run.batch else [each.name for each in _other_files(run, now)],
+        "files": [each.name for each in _other_files(run, now)] if takes_attached_files(run) else [],
         "draft_is_newer": run.flow.updated_at > run.created_at,
         "retried_by": _named(latest_retry(run)),
         "replaces": _named(next(unfinished, None)),
         "revision": run.flow.revision,
     }
+
+
+def takes_attached_files(run: Run) -> bool:
+    """In a retry with the draft. A batch's rows and a form's file are never replaced by the author's sample."""
+    return not (run.batch or run.is_of_form)
 
 
 def has_the_attached_files(run: Run, draft: Plan) -> bool:

@@ -41,6 +41,8 @@ class RunRequest:
     document: Any
     inputs: Mapping[str, Any]
     sources: Mapping[str, InputFile] = field(default_factory=dict)
+    entered: Sequence[str] = ()
+    """The inputs that a form has asked for."""
     trial: Sampling | None = None
     mail_to: str = ""
     """For a trial, the address to which it sends its mail, in place of showing it."""
@@ -199,6 +201,7 @@ def record(
             retry_of=request.retry_of,
             inputs=inputs,
             sources=dict(request.sources),
+            entered=list(request.entered),
             chosen_notation=request.chosen_notation.as_json(),
             trial=request.trial.size if request.trial else None,
             sample=request.trial.as_json() if request.trial and request.trial.kind != "first" else {},
@@ -232,10 +235,18 @@ def record(
         if trigger_event:
             trigger_event.claim()
             run.trigger_id, run.trigger_event = trigger_event.trigger_id, trigger_event.name
+        elif retried and _goes_on_with_form(run, retried):
+            run.trigger_id, run.trigger_event = retried.trigger_id, f"{retried.triggered_by} retry {run.pk.hex}"
         run.save(force_insert=True)
         keep_named(run, run.workspace_id, run.inputs, run.sources, run.edits)
         lifecycle.tell_workers(run)
     return run
+
+
+def _goes_on_with_form(retry: Run, earlier: Run) -> bool:
+    """Whoever filled in the form is shown such a retry as their run, so it must have no other rows or values."""
+    has_the_same = all(earlier.inputs.get(name) == slot for name, slot in retry.inputs.items())
+    return earlier.is_of_form and has_the_same
 
 
 def _hold_for_retry(earlier: Run) -> None:

@@ -40,6 +40,10 @@ class InputFile(TypedDict):
     notation: dict[str, Any]
     reading: NotRequired[dict[str, Any]]
     """Of documents: the options that hold for those that replace them in a retry."""
+    row_numbers: NotRequired[int | str]
+    """Of a form's sheet: the number of its first row, or if it has gaps the blob of all its rows' numbers."""
+    headings: NotRequired[dict[str, str | None]]
+    """Of a form's file: its own heading for each column that was renamed, or None for a second copy of one."""
 
 
 def input_file(name: str, cell_types: str, notation: dict[str, Any], chosen: Reading, top_folder: str) -> InputFile:

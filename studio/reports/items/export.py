@@ -20,7 +20,7 @@ from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColu
 from studio.reports.items.correction_marks import Marks, marks_of
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.items.endings import EarlierLoops
-from studio.reports.items.export_rows import ExportRow, Lines, OuterItems, read_rows, without_cell
+from studio.reports.items.export_rows import ExportRow, Lines, OuterItems, Redaction, read_rows, without_cell
 from studio.reports.items.formats import FOR_PEOPLE, ExportFormat, write_rows
 from studio.reports.items.heading import CORRECTED, EDITED, ENDING, Heading, Part
 from studio.reports.items.layout import Layout
@@ -78,6 +78,7 @@ def export(
     *,
     which: WhichColumns | None = None,
     choices: ColumnChoices | None = None,
+    redaction: Redaction | None = None,
 ) -> Iterator[bytes]:
     """Any row may bring a new column, and the run may be going on. So the rows are read once, into a temporary file.
 
@@ -96,7 +97,7 @@ def export(
     # The input's columns are there even if no row is selected.
     _, first = LoopRows(run, Selection(loop.id, selection.parent)).page(0, 1)
     for _, item in selected.stored.items(first):
-        found.widen_for(headers.item(item), {})
+        found.widen_for(headers.item(redaction.item(item) if redaction else item), {})
     for each in outer:
         list(each.around(first))
     with closing(Spool(selection)) as spool:
@@ -105,6 +106,7 @@ def export(
             keys = [key for key, _ in matches]
             read: Iterator[ExportRow] = map(earlier.marked, read_rows(selected, keys, outer, headers, edited))
             read = map(partial(_with_corrections, marks, loop.id), keys, read)
+            read = map(redaction, read) if redaction else read
             ranked = zip(_noting(read, found, statuses), [rank for _, rank in matches], strict=True)
             spool.add(_unnested(ranked, unnest, selection, run.notation) if unnest else ranked)
             yield b""

@@ -1,6 +1,7 @@
 """Reads a loop's items for a download: each with the items around it, its outputs, and how it ended."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from graph.files import has_fields
@@ -19,6 +20,23 @@ Lines = list[tuple[int, Any]]
 """Entries of the unnested list, each with its position there."""
 ExportRow = tuple[list[tuple[int, Any]], Outputs, list[str | None], Lines]
 """The index and the value of each item on its path, outermost first, then its outputs, its last cells and its lines."""
+
+
+@dataclass(frozen=True)
+class Redaction:
+    """What a download gives someone who may not see the flow, in place of each value."""
+
+    item: Callable[[Any], Any]
+    """Or a list's entry."""
+    outputs: Mapping[str, Callable[[Any], Any]]
+    error: Callable[[str | None, str | None], str | None]
+    """Takes the row's status and its error."""
+
+    def __call__(self, row: ExportRow) -> ExportRow:
+        on_path, outputs, (status, error, *by_hand), lines = row
+        items = [(index, self.item(item)) for index, item in on_path]
+        outputs = {node: self.outputs[node](output) for node, output in outputs.items()}
+        return items, outputs, [status, self.error(status, error), *by_hand], lines
 
 
 class OuterItems:

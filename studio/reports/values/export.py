@@ -18,6 +18,7 @@ from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.correction_marks import STALE
 from studio.reports.items.endings import DONE, Endings, endings_of
 from studio.reports.items.export import WhichColumns, has_all_columns
+from studio.reports.items.export_rows import Redaction
 from studio.reports.items.formats import ExportFormat, write_rows
 from studio.reports.items.heading import ENDING, Heading, Part
 from studio.reports.items.layout import Layout
@@ -42,6 +43,7 @@ def export_value(
     which: WhichColumns | None = None,
     choices: ColumnChoices | None = None,
     only_new: bool = False,
+    redaction: Redaction | None = None,
 ) -> Iterator[bytes]:
     """Refuses at once, and not when the first piece is asked for. `choices` take the place of the flow's."""
     value = value_at(run, place)
@@ -56,7 +58,7 @@ def export_value(
         return iter([value.encode(errors="backslashreplace")])
     if not isinstance(value, LISTS):
         raise Refusal(_wrong_kind(value, "list", LISTS))
-    return _sheet(run, place, value, format, note, which, choices, only_new)
+    return _sheet(run, place, value, format, note, which, choices, only_new, redaction)
 
 
 def has_new_rows(run: Run, place: Place) -> bool:
@@ -82,14 +84,15 @@ def _sheet(
     which: WhichColumns | None,
     choices: ColumnChoices | None,
     only_new: bool,
+    redaction: Redaction | None,
 ) -> Iterator[bytes]:
     """Any row may bring a new column, so the list is read twice."""
     plan, columns = outline_of(run), Columns()
     origin = origin_of(run, plan, place, rows)
     row_shape, endings, all_done = _shape(run, plan, place, origin).element or Shape(), endings_of(run, origin), True
-    index = count()
+    index, shown = count(), redaction.item if redaction else lambda row: row
     for page in rows.pages() if isinstance(rows, Dataset) else [rows or [dict.fromkeys(row_shape.fields)]]:
-        for path in columns.widen_for(page):
+        for path in columns.widen_for(map(shown, page)):
             what = quote(".".join(path)) if path else "A row"
             note(f"{what} has too many fields for a column each, so it is one column of JSON.")
         if endings and rows and all_done:
@@ -110,18 +113,19 @@ def _sheet(
         last = [ENDING.index(key) for key in heading.ending]
     new = NewEntries(run, plan, origin) if origin and only_new else None
     yield from (b"" for _ in (new.read() if new else ()))
-    cells = _arranged(_cells(rows, columns, paths, sheet), places, last, None if all_done else endings, new)
+    whole = _cells(rows, shown, columns, paths, sheet)
+    cells = _arranged(whole, places, last, None if all_done else endings, new, redaction)
     dates = [at for at, was in enumerate(places) if _inside(row_shape, paths[was]).is_date]
     yield from write_rows(header, cells, format, note, dates)
 
 
 def _cells(
-    rows: Sequence[Any], columns: Columns, paths: list[Path], sheet: SheetCells | None
+    rows: Sequence[Any], shown: Callable[[Any], Any], columns: Columns, paths: list[Path], sheet: SheetCells | None
 ) -> Iterator[tuple[Any, list[Any]]]:
     """Each row with its cell in every column."""
     typed = [(at, path[0]) for at, path in enumerate(paths) if sheet and len(path) == 1 and path[0] in sheet.types]
     for index, row in enumerate(rows):
-        cells = columns.cells(row, [])
+        cells = columns.cells(shown(row), [])
         if sheet and typed:
             in_sheet = sheet.row_of(index, row)
             for at, column in typed:
@@ -135,12 +139,15 @@ def _arranged(
     last: list[int],
     endings: Endings | None,
     new: NewEntries | None,
+    redaction: Redaction | None,
 ) -> Iterator[list[Any]]:
     """The cells in those places, and then the `last` parts of the row's ending."""
     for index, (row, cells) in enumerate(rows):
         ending = endings.of(index, row) if endings else DONE
         if new and (ending[0] not in ("succeeded", "partial", STALE) or new.is_unchanged(index, row)):
             continue
+        if redaction:
+            ending = ending[0], redaction.error(*ending)
         yield [cells[at] for at in places] + [ending[at] for at in last]
 
 

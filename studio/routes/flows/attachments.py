@@ -25,9 +25,13 @@ UPLOAD = {"multipart/form-data": forms.UploadSerializer}
 OPTIONS = {"application/json": forms.ReadingOptionsSerializer}
 
 
-def previewed(name: str, table: StoredTable, **more: Any) -> Response:
+def preview_of(name: str, table: StoredTable) -> dict[str, Any]:
     choices = {"lists": table.lists, "undos": table.undos, "examples": table.examples, "documents": table.documents}
-    return Response(forms.FilePreviewSerializer(summary_of(name, table) | choices | more).data)
+    return summary_of(name, table) | choices
+
+
+def previewed(name: str, table: StoredTable, **more: Any) -> Response:
+    return Response(forms.FilePreviewSerializer(preview_of(name, table) | more).data)
 
 
 def attachment_of(flow: Flow, input: str) -> Attachment:

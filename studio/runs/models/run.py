@@ -73,6 +73,7 @@ class Run(models.Model):
 
     inputs = JsonText(default=dict, help_text="As given, without the defaults")
     sources = JsonText(default=dict, help_text="For each input that came from a file, an `InputFile`")
+    entered = JsonText(default=list, help_text="The inputs that its form asked for. The others are the author's")
     chosen_notation = JsonText(default=dict, help_text="What its options, or its parent, say of numbers and dates")
     fetched_notation = JsonText(default=dict, help_text="What the files that its steps have read as rows agree on")
     trial = models.PositiveIntegerField(null=True, blank=True)
@@ -212,6 +213,11 @@ class Run(models.Model):
     @property
     def triggered_by(self) -> str | None:
         return self.trigger_event.partition(" ")[0] or None
+
+    @property
+    def is_of_form(self) -> bool:
+        """It is a person's run of a form, or a retry of one with the same inputs."""
+        return self.triggered_by == "form"
 
     @property
     def has_ended(self) -> bool:

@@ -35,9 +35,8 @@ class RetryRoutes(RunRoutes):
         else:
             form.pop("revision", None)
         document = run.flow.draft if form.get("draft") else run.version.document
-        run_request, plan = request_from(
-            form, document, run.flow if form.get("draft") and not run.batch else None, run.as_batch
-        )
+        attached_to = run.flow if form.get("draft") and retrying.takes_attached_files(run) else None
+        run_request, plan = request_from(form, document, attached_to, run.as_batch)
         return start(request, form, checks.as_retry(run_request, run, plan), plan, run.flow)
 
     @extend_schema(responses=shown.SinceSerializer)

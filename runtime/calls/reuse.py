@@ -13,6 +13,7 @@ A retry is the same job again, so it takes everything, but only from its own cha
 A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
 So is a row whose result is corrected, and whose correction is then taken back.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
+A row without a key keeps them when it goes from a workbook to CSV or back, though its numbers are spelled otherwise.
 
 A mail is an effect whose key holds only an addressee, so a row is not mailed again because the words have changed.
 A later run mails a row with a key again if both its cells and the mail differ. A retry never does: there a row that is
@@ -28,9 +29,13 @@ from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from graph.large_values import ordered_digest
+from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
+from graph.row_keys import value_digest
+from graph.spellings import has_number_column, respelled
 from runtime.calls.handovers import Handover
 from runtime.calls.pending import ParentItem
 from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, ResultStore, Scope, Sort
@@ -45,6 +50,8 @@ SEARCHES_KEPT = 1000
 PASSED_KEPT = 16
 # Begins the identity that a document has under any name. No other identity begins with it.
 UNNAMED = "~"
+# Begin the digest that a row has whatever its numbers' spelling: one from a workbook, and one from any other file.
+IN_WORKBOOK, IN_TEXT = "#", "="
 
 Accepts = Callable[[Result], Awaitable[bool]]
 
@@ -89,6 +96,8 @@ class Reuse:
     """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
     parent_corrected: int = 0
     """That step's `Wanted.corrected`."""
+    number_columns: frozenset[str] = frozenset()
+    """The columns that hold numbers in the run's workbooks."""
     fresh: Fresh = field(default_factory=Fresh)
     kept_keys: KeptKeys | None = None
     """In a child run that starts from nothing, and in the children of one."""
@@ -127,6 +136,12 @@ def stamp_of(result: str) -> int:
 def first_id_before(stamp: int) -> str:
     """It sorts after the ids of the runs from that stamp on, and before those of the earlier ones."""
     return f"{LAST_STAMP - stamp + 1:016d}"
+
+
+def _in_other_file(claim: Claim) -> Claim:
+    """A row is looked for by its respelled digest only among those from the other kind of file."""
+    other = {IN_WORKBOOK: IN_TEXT, IN_TEXT: IN_WORKBOOK}.get(claim.plain_item[:1])
+    return claim._replace(plain_item=other + claim.plain_item[1:]) if other else claim
 
 
 def step_digest(node: PlanNode) -> str:
@@ -170,13 +185,32 @@ class ResultFinder:
         self._searches: OrderedDict[tuple[str, Scope], _Search] = OrderedDict()
         self._step_digest = cache(step_digest)
         self.is_in_list = cache(self._is_in_list)
+        self._respelled: WeakKeyDictionary[Frame, tuple[str, str]] = WeakKeyDictionary()
 
     def wanted(self, node: PlanNode, frame: Frame, name: str, key: str, sort: Sort) -> Wanted:
         parents, identities = self.reuse.parent_items, frame.identities
         item = item_digest(parents, identities)
         plain = item_digest(parents, frame.plain_identities) if Sort.EFFECT in sort else ""
+        if plain == item and plain and not parents:
+            mark, digest = self._respelled_item(node, frame)
+            plain = mark + digest if mark else plain
         claim = Claim(name, self._step_digest(node), (*parents, *identities), item, plain)
         return Wanted(node, frame, key, sort, claim, self.reuse.parent_corrected if Sort.EFFECT in sort else 0)
+
+    def _respelled_item(self, node: PlanNode, frame: Frame) -> tuple[str, str]:
+        """The mark and the digest of the items around the node. Without a mark, they are spelled as a workbook's."""
+        if not (node.parent and frame.items):
+            return "", ""
+        if frame not in self._respelled:
+            loop = self.plan.nodes[node.parent]
+            mark, outer = self._respelled_item(loop, frame.parent) if frame.parent else ("", "")
+            row, made = frame.items[-1], made_rows(self.plan, loop)
+            row = frame.path[-1] if row is None else made.original(row) if made else row
+            plain = respelled(row)
+            if has_number_column(row, self.reuse.number_columns):
+                mark = IN_WORKBOOK
+            self._respelled[frame] = mark or IN_TEXT * (plain != row), value_digest([outer, plain])
+        return self._respelled[frame]
 
     def is_fresh(self, wanted: Wanted) -> bool:
         return self.reuse.fresh.covers(wanted.node.id, wanted.frame.identities)
@@ -255,7 +289,7 @@ class ResultFinder:
         return bool(self._row(wanted)) and earlier["row"] != self.cells(wanted) and earlier["request"] != request
 
     def cells(self, wanted: Wanted) -> list[str]:
-        return [wanted.claim.plain_item, self.reuse.parent_row]
+        return [item_digest(self.reuse.parent_items, wanted.frame.plain_identities), self.reuse.parent_row]
 
     async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
@@ -282,14 +316,17 @@ class ResultFinder:
         """Empty unless the call is an effect, and a loop around it has a key."""
         claim, outer = wanted.claim, self.reuse.parent_row
         is_unnamed = any(each.startswith(UNNAMED) for each in wanted.frame.plain_identities[-1:])
-        is_keyed = claim.plain_item and (outer or (claim.plain_item != claim.item and not is_unnamed))
+        has_key = wanted.frame.plain_identities[-1:] != wanted.frame.identities[-1:] and not is_unnamed
+        is_keyed = claim.plain_item and (outer or has_key)
         return ordered_digest([outer, claim.plain_item]) if is_keyed else ""
 
     async def _own_calls(self, wanted: Wanted, scope: Scope) -> tuple[list[EarlierCall], bool]:
         """This step's calls for this item, and then those of steps that have been renamed or changed since."""
         assert self._store
         claim = wanted.claim
-        calls, has_candidates = await self._store.earlier_calls(wanted.key, claim, scope, self._first_id)
+        calls, has_candidates = await self._store.earlier_calls(
+            wanted.key, _in_other_file(claim), scope, self._first_id
+        )
         if not calls and claim.plain_item not in ("", claim.item):
             # A key may have been added or removed. A document's whole value is its `plain_item` only beside a key.
             swapped = claim._replace(item=claim.plain_item, plain_item=claim.item)

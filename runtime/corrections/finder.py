@@ -55,9 +55,12 @@ class _Row:
 
 
 class CorrectionFinder:
-    def __init__(self, plan: Plan, by_node: Mapping[str, Sequence[Correction]]) -> None:
+    def __init__(
+        self, plan: Plan, by_node: Mapping[str, Sequence[Correction]], number_columns: Collection[str]
+    ) -> None:
         """Each step's come oldest first."""
         self._plan, self._input = plan, cache(partial(StepInput, plan))
+        self._number_columns, self._cells_of = number_columns, partial(cells_of, number_columns=number_columns)
         self._by_identity: dict[tuple[str, str], list[Correction]] = defaultdict(list)
         self.roots = {node: _Row(ItemMark("", 0, {})) for node in by_node}
         for node, corrections in by_node.items():
@@ -97,9 +100,10 @@ class CorrectionFinder:
     async def _inner(self, outer: _Row, loop: PlanNode, frame: Frame, depth: int) -> list[_Row]:
         """Those that the frame's item at that depth stands for."""
         identity, item, items = frame.identities[depth], frame.items[depth], frame.passes[depth]
-        search = outer.search = outer.search or GoneRows(self._plan, loop, (each.mark for each in outer.inner.values()))
+        marks = (each.mark for each in outer.inner.values())
+        search = outer.search = outer.search or GoneRows(self._plan, loop, marks, self._number_columns)
         found = [outer.inner[identity]] if identity in outer.inner else []
-        if others := {old for old, _ in search.candidates(item, cells_of(item, frame.path[depth]))} - {identity}:
+        if others := {old for old, _ in search.candidates(item, self._cells_of(item, frame.path[depth]))} - {identity}:
             async with self._searching:
                 known = self._heirs.setdefault(items, {})
                 if outer not in known:
@@ -139,7 +143,7 @@ class CorrectionFinder:
 
     def _changed(self, node: PlanNode, frame: Frame, correction: Correction) -> list[str]:
         going_in = self._input(node)
-        columns = going_in.changed(correction.items, list(map(cells_of, frame.items, frame.path)))
+        columns = going_in.changed(correction.items, list(map(self._cells_of, frame.items, frame.path)))
         return columns + sorted(going_in.names.intersection(correction.changed_inputs))
 
 

@@ -6,7 +6,7 @@ column or a date, so a row that is no longer in the list is looked for by its ce
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from graph.cells.columns import bare_name
@@ -15,6 +15,7 @@ from graph.files import as_unnamed, has_fields
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.row_keys import cell_as_text, text_digest
+from graph.spellings import has_number_column, respelled
 from graph.templates import Reference
 from graph.wiring import element_name
 
@@ -25,9 +26,11 @@ MOST_SHARING = 20
 FEWEST_ROWS = 3
 # Stands for the one cell of an item that has no columns.
 WHOLE = ""
+# Follows the digest of a cell that is known to be a number.
+NUMBER = "#"
 
 Cells = Mapping[str, str]
-"""A digest of each of an item's cells, by column."""
+"""By column, a digest of each of an item's cells whatever its numbers' spelling, and after it what tells that."""
 
 
 def digest_of(value: Any) -> str:
@@ -37,11 +40,24 @@ def digest_of(value: Any) -> str:
     return text_digest(json.dumps(text))[:DIGEST_LENGTH]
 
 
-def cells_of(item: Any, index: int) -> Cells:
+def cells_of(item: Any, index: int, number_columns: Collection[str]) -> Cells:
     """A pass of a Count loop has only its index."""
-    if has_fields(item) and item:
-        return {name: digest_of(cell) for name, cell in item.items()}
-    return {WHOLE: digest_of(index if item is None else item)}
+    cells = item if has_fields(item) and item else {WHOLE: index if item is None else item}
+    return {name: _cell_digest(name, cell, number_columns) for name, cell in cells.items()}
+
+
+def _cell_digest(name: str, cell: Any, number_columns: Collection[str]) -> str:
+    is_number = type(cell) in (int, float) or has_number_column({name: cell}, number_columns)
+    plain = respelled(cell)
+    return digest_of(plain) + NUMBER * is_number + ("" if plain == cell else digest_of(cell))
+
+
+def _is_same(one: str, other: str) -> bool:
+    return one == other or (_value(one) == _value(other) and (NUMBER in one) != (NUMBER in other))
+
+
+def _value(digest: str) -> str:
+    return digest[:DIGEST_LENGTH]
 
 
 class ItemMark(NamedTuple):
@@ -52,9 +68,13 @@ class ItemMark(NamedTuple):
     cells: Cells
 
     def beside(self, cells: Cells) -> Cells:
-        """Its own cells for the columns of those, also where one has been renamed. A new column is left out."""
-        moved = {digest for name, digest in self.cells.items() if name not in cells}
-        return {name: self.cells.get(name, now) for name, now in cells.items() if name in self.cells or now in moved}
+        """Its own cells for the columns of those, also where one has been renamed. A new column is left out.
+
+        A cell that has stayed the same is given as it is spelled now.
+        """
+        moved = {_value(digest): digest for name, digest in self.cells.items() if name not in cells}
+        own = {name: self.cells.get(name) or moved.get(_value(now)) for name, now in cells.items()}
+        return {name: cells[name] if _is_same(was, cells[name]) else was for name, was in own.items() if was}
 
 
 class Reads:
@@ -112,20 +132,21 @@ class GoneRows:
     same cells in them, but for an export's date: one that no step of the loop reads, and that is the same throughout.
     """
 
-    def __init__(self, plan: Plan, loop: PlanNode, marks: Iterable[ItemMark]) -> None:
+    def __init__(self, plan: Plan, loop: PlanNode, marks: Iterable[ItemMark], number_columns: Collection[str]) -> None:
         assert loop.body
+        self._number_columns = number_columns
         self._key, self._marks = loop.key, {mark.identity: mark for mark in marks}
         self._in_key = Reads.through(loop.key.references, loop.key.element) if loop.key else Reads(())
         # The cell that an inner loop goes through is in no mark.
         self._read = Reads.of(plan, loop, loop.body.walk())
         self._by_cell: dict[str, list[str]] = defaultdict(list)
         for mark in self._marks.values():
-            for digest in set(mark.cells.values()):
+            for digest in set(map(_value, mark.cells.values())):
                 self._by_cell[digest].append(mark.identity)
 
     def candidates(self, item: Any, cells: Cells) -> Iterator[tuple[str, frozenset[str]]]:
         """The identity of each row that this item may be, with the columns that would have to be the export's."""
-        sharing = (self._by_cell.get(digest, ()) for digest in cells.values())
+        sharing = (self._by_cell.get(_value(digest), ()) for digest in cells.values())
         key = [name for name in cells if name in self._in_key] if self._key and self._key.of(item) else None
         for identity in {each for some in sharing if len(some) <= MOST_SHARING for each in some}:
             mark = self._marks[identity]
@@ -144,7 +165,7 @@ class GoneRows:
         uniform: dict[str, str] = {}
         count, still_there = 0, set[str]()
         for count, (index, identity, item) in enumerate(rows, 1):
-            cells = cells_of(item, index)
+            cells = cells_of(item, index, self._number_columns)
             uniform = dict(cells) if count == 1 else {name: it for name, it in uniform.items() if cells.get(name) == it}
             if identity in self._marks:
                 still_there.add(identity)

@@ -54,9 +54,9 @@ class RunState(ABC):
         self.run_id = run_id or str(uuid.uuid4())
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
-        self.corrections = CorrectionFinder(plan, corrections or {})
         self.live_corrections: LiveCorrections | None = None
         self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
+        self.corrections = CorrectionFinder(plan, corrections or {}, self.finder.reuse.number_columns)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
         self.savers = [node for node in plan.nodes.values() if node.output_file]

@@ -43,7 +43,7 @@ class StoredCorrections:
 
     def __init__(self, run: Run, plan: Plan, lease: Lease, commit: Callable[[], Awaitable[None]]) -> None:
         self._run, self._plan, self._lease, self._commit = run, plan, lease, commit
-        self._seq, self._finder = 0, CorrectionFinder(plan, {})
+        self._seq, self._finder = 0, CorrectionFinder(plan, {}, ())
 
     async def latest(self) -> CorrectionFinder:
         return await for_run(self._lease, self._read_latest)
@@ -53,7 +53,8 @@ class StoredCorrections:
         seq = Flow.with_deleted().values_list("corrections_seq", flat=True).get(pk=run.flow_id)
         if seq != self._seq:
             offered = [(node, each) for node, each in by_step(run.flow, run.version, plan) if is_offered(run, each)]
-            self._finder, self._seq = CorrectionFinder(plan, _as_of(None, offered, input_digests(run, plan))), seq
+            by_node = _as_of(None, offered, input_digests(run, plan))
+            self._finder, self._seq = CorrectionFinder(plan, by_node, run.number_columns), seq
         return self._finder
 
     async def doubt_in(self, loop: PlanNode) -> str | None:

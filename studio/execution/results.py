@@ -57,6 +57,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         parent_in_list=run.within.get("in_list", False),
         parent_row=run.within.get("row", ""),
         parent_corrected=run.within.get("corrected", 0),
+        number_columns=run.number_columns,
         fresh=fresh,
         kept_keys=KeptKeys(**run.within["kept_keys"]) if "kept_keys" in run.within else None,
     )

@@ -137,7 +137,7 @@ class Cell:
         marks, read = [], StepInput(self.plan, self.node).columns
         for depth, loop in enumerate(self.loops):
             cells, lists = (
-                cells_of(self._items[depth], self.path[depth]),
+                cells_of(self._items[depth], self.path[depth], self.run.number_columns),
                 Reads.of(self.plan, loop, self.loops[depth + 1 :]),
             )
             own = {name: cells[name] for name in cells if name == WHOLE or name in read[depth] or name not in lists}

@@ -141,7 +141,7 @@ class RunCorrections:
         gone = [(node, each) for node, each in later if len(each.items) == 1 and present.isdisjoint(each.identities)]
         if gone:
             marks = [ItemMark(*each.items[0]) for _, each in gone]
-            heirs = GoneRows(self.plan, self.plan.nodes[loop], marks).found_in(rows())
+            heirs = GoneRows(self.plan, self.plan.nodes[loop], marks, self.run.number_columns).found_in(rows())
             for (node, each), mark in zip(gone, marks, strict=True):
                 if heir := heirs.get(mark.identity):
                     self._by_row[node, heir].insert(0, each)

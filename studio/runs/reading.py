@@ -340,13 +340,15 @@ def items_around(run_id: uuid.UUID, loops: Sequence[str], key: str) -> list[Any]
 
 def _cells_at(corrections: RunCorrections, loop: str, key: str, identity: str) -> list[Cells]:
     around = [each.id for each in corrections.plan.loops_around(corrections.plan.nodes[loop])]
-    return _kept_cells(corrections.run.pk, (*reversed(around), loop), key, identity)
+    return _kept_cells(corrections.run.pk, (*reversed(around), loop), key, identity, corrections.run.number_columns)
 
 
 # Each correction that is saved has all the run's corrected rows looked at again.
 @lru_cache(maxsize=20_000)
-def _kept_cells(run_id: uuid.UUID, loops: tuple[str, ...], key: str, identity: str) -> list[Cells]:
-    return list(map(cells_of, items_around(run_id, loops, key), path_of(key)))
+def _kept_cells(
+    run_id: uuid.UUID, loops: tuple[str, ...], key: str, identity: str, numbers: frozenset[str]
+) -> list[Cells]:
+    return list(map(partial(cells_of, number_columns=numbers), items_around(run_id, loops, key), path_of(key)))
 
 
 def _neighbours(indexes: Sequence[int], most_apart: int) -> Iterator[list[int]]:

@@ -1,13 +1,9 @@
 """Correcting a result: what is saved, which rows and runs have it, and what it makes stale."""
 
-import csv
-import io
 import json
 import re
-from functools import partial
 
 import pytest
-from asgiref.sync import async_to_sync
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -17,70 +13,12 @@ from studio.results.models import Correction
 from studio.runs.models import Run
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, step, subflow, text
 from tests.model_server import Reply
-from tests.web_service import WebService
-
-
-def labels(*allowed, **more):
-    return {"type": "object", "properties": {"label": {"enum": list(allowed)}, **more}, "required": ["label"]}
-
-
-def tagging(prompt="{{ item.text }}", id="tag", schema=labels("bug", "idea", "other"), **settings):  # noqa: B008
-    return each(llm(id, prompt, schema=schema), text("say", f"It is {{{{ {id}.label }}}}"), collect="last", **settings)
-
-
-MONDAY, TUESDAY = "2025-03-03", "04/03/2025 09:15"
-ROWS = [
-    {"id": 1, "text": "a", "day": MONDAY},
-    {"id": 2, "text": "b", "day": MONDAY},
-    {"id": 3, "text": "b", "day": MONDAY},
-]
-BUG, IDEA = "It is bug", "It is idea"
+from tests.studio.correcting import BUG, IDEA, MONDAY, ROWS, TUESDAY, Page, labels, tagging
 
 
 @pytest.fixture(autouse=True)
 def always_bug(model):
     model.answer = lambda prompt: Reply(400, "No.") if prompt == "bad" else '{"label": "bug"}'
-
-
-class Page:
-    """One run, as one person's requests see it."""
-
-    def __init__(self, client, run):
-        self.client, self.address = client, f"/api/runs/{run['id']}/"
-
-    def get(self, route, **query):
-        response = self.client.get(f"{self.address}{route}/", query)
-        assert response.status_code == 200, response.json()
-
-        async def whole():
-            return b"".join([piece async for piece in response.streaming_content]).decode("utf-8-sig")
-
-        return async_to_sync(whole)() if response.streaming else response.json()
-
-    def post(self, index, value=..., **more):
-        given = {"confirm": True} if value is ... else {"value": value}
-        return self.client.post(
-            f"{self.address}corrections/", {"index": index, "node": "tag", "field": "label", **given, **more}
-        )
-
-    def correct(self, index, value=..., **more):
-        response = self.post(index, value, **more)
-        assert response.status_code == 201, response.json()
-        return response.json()
-
-    def take_back(self, correction, **query):
-        seen = f"?seen={query['seen']}" if query else ""
-        return self.client.delete(f"{self.address}corrections/{correction['id']}/{seen}").status_code
-
-    def sheet(self, *columns, route="export", **query):
-        rows = csv.DictReader(io.StringIO(self.get(route, **query)))
-        return [tuple(row[column] for column in columns) for row in rows]
-
-    def indexes(self, **query):
-        return [row["iteration"][-1] for row in self.get("rows", **query)["results"]]
-
-    def counts(self, *names, **query):
-        return tuple(map(self.get("corrections", **query).get, names))
 
 
 @pytest.fixture
@@ -398,83 +336,6 @@ def test_a_batch_and_a_childs_result_are_corrected_in_their_rows(commands, edito
     assert page(later).sheet("tag.label", "status") == [("idea", "succeeded"), *[("bug", "succeeded")] * 2]
 
 
-@pytest.fixture
-def service(monkeypatch):
-    with WebService() as service:
-        monkeypatch.setenv("LOOPSTUDIO_HTTP_ALLOW", service.url.removeprefix("http://"))
-        yield service
-
-
-def posting(service, label, id="send"):
-    return step("http", id, method="POST", url=service.url, json={"label": label})
-
-
-def sending(service, *before_sending, **settings):
-    send = posting(service, "{{ tag.label }}")
-    return each(llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), *before_sending, send, **settings)
-
-
-def sent(service):
-    return [json.loads(request.body)["label"] for request in service.requests]
-
-
-@pytest.mark.parametrize("where", ["row", "later loop", "child"])
-def test_the_service_is_told_of_a_correction_once_and_again_when_it_is_taken_back(commands, page, service, where):
-    tag, send = llm("tag", "{{ item.text }}", schema=labels("bug", "idea")), partial(posting, service)
-    commands.publish("child", flow(send("{{ label }}"), inputs={"label": "text"}))
-    document = {
-        "row": sending(service),
-        "later loop": each(
-            tag, collect="row", key="{{ item.id }}", then=[loop("next", "{{ each }}", send("{{ item.tag.label }}"))]
-        ),
-        "child": each(tag, subflow("call", "child", label="{{ tag.label }}")),
-    }[where]
-    run = commands.run(document, {"rows": ROWS[:2]})
-    saved = page(run).correct(0, "idea")
-    run = commands.json("retry", commands.json("retry", run["id"])["id"])
-    page(run).take_back(saved)
-    commands.json("retry", commands.json("retry", run["id"])["id"])
-    assert sent(service) == ["bug", "bug", "idea", "bug"]
-
-
-def test_a_correction_repeats_no_request_that_it_has_no_part_in(commands, page, service):
-    tag = llm("tag", "{{ item.text }}", schema=labels("bug", "idea"))
-    groups = step("group", "groups", items="{{ each }}", by="{{ item.tag.label }}")
-    pay = loop(
-        "teams", "{{ groups }}", loop("members", "{{ item.items }}", posting(service, "{{ item.id }}", id="pay"))
-    )
-    each_row = loop("each", "{{ rows }}", posting(service, "{{ note }}"), tag, collect="row")
-    document = flow(each_row, groups, pay, inputs={"rows": "list", "note": "text"})
-    for note in "AB":
-        run = commands.run(document, {"rows": ROWS[:2], "note": note}, "--reuse")
-    page(run).correct(0, "idea")
-    assert commands.run(document, {"rows": ROWS[:2], "note": "A"}, "--reuse")["loops"]["teams"]["total"] == 2
-    assert sent(service) == ["A", "A", 1, 2, "B", "B"]
-
-
-def test_nothing_is_sent_from_a_flagged_correction_until_it_is_saved_again(commands, page, service):
-    document = sending(service, key="{{ item.id }}", on_error="continue")
-    page(commands.run(document, {"rows": ROWS[:1]})).correct(0, "idea")
-    run = commands.run(document, {"rows": [ROWS[0] | {"text": "new"}]}, "--reuse")
-    assert '"text" changed after "tag" was corrected' in page(run).sheet("error")[0][0]
-    assert sent(service) == ["bug"]
-    page(run).correct(0, "idea")
-    assert (commands.json("retry", run["id"])["status"], sent(service)) == ("succeeded", ["bug", "idea"])
-
-
-def test_an_answer_that_was_overruled_is_not_sent_when_the_correction_no_longer_fits(commands, page, service):
-    document = sending(service)
-    page(commands.run(document, {"rows": ROWS[:1]})).correct(0, "idea")
-    document["nodes"][2]["config"]["schema"] = labels("bug", "wish")
-    run = commands.run(document, {"rows": ROWS[:1]}, "--reuse")
-    assert sent(service) == ["bug"] and page(run).counts("flagged") == (1,)
-    document["nodes"][3]["config"]["json"]["again"] = True
-    run = commands.run(document, {"rows": ROWS[:1]}, "--reuse")
-    assert sent(service) == ["bug"] and "no longer fits" in run["error"]
-    page(run).correct(0, "wish")
-    assert (commands.json("retry", run["id"])["status"], sent(service)) == ("succeeded", ["bug", "wish"])
-
-
 def test_the_correction_of_a_deleted_field_rests_until_the_field_is_back(commands, page):
     with_note = tagging(schema=labels("bug", note={"type": "string"}))
     page(commands.run(with_note, {"rows": ROWS})).correct(0, "Urgent", field="note")
@@ -492,30 +353,6 @@ def test_a_new_field_does_not_get_the_correction_of_one_that_was_deleted(command
     for document in (neither, reply):
         assert stored.save_draft(document, stored.revision)
     assert page(commands.run(reply, {"rows": ROWS}, "--reuse")).sheet("tag.reply")[0] == ("",)
-
-
-def test_a_row_sends_nothing_if_it_was_corrected_while_it_waited(commands, page, service):
-    first = commands.run(tagging(), {"rows": ROWS[:2]})
-    document = sending(service, ask("ok", "{{ item.id }}"), on_error="continue", concurrency=2)
-    run = commands.run(document, {"rows": ROWS[:2]}, "--reuse")
-    page(first).correct(0, "idea")
-    page(first).correct(1)
-    run = commands.answer(commands.answer(run, "yes", "1"), "yes", "2")
-    assert (page(run).sheet("status"), sent(service)) == ([("failed",), ("succeeded",)], ["bug"])
-    commands.answer(commands.json("retry", run["id"]), "yes")
-    assert sent(service) == ["bug", "idea"]
-
-
-def test_a_waiting_run_sends_nothing_from_before_a_correction(commands, page):
-    tag = llm("tag", "{{ item }}", schema=labels("bug", "idea"))
-    send = loop("send", "{{ each }}", ask("tell", "It is {{ item.label }}"))
-    run = commands.run(each(tag, then=[ask("go", "Send?"), send]), {"rows": ["a"]})
-    page(run).correct(0, "idea")
-    paused = commands.answer(run, "yes")
-    assert paused["status"] == "paused" and "Retry the run to go on with the corrections" in paused["reason"]
-    assert page(run).get("corrections")["stale_ahead"]
-    asked = commands.answer(commands.json("retry", run["id"]), "yes")
-    assert [each["question"] for each in asked["asks"]] == ["It is idea"]
 
 
 def test_a_resumed_row_goes_on_with_what_its_reviewer_saw(commands, page):

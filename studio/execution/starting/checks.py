@@ -157,7 +157,9 @@ def check_resumable(run: Run, caps: Caps) -> None:
 
 def forecast(request: RunRequest, plan: Plan, flow: Flow, only: Sampling | None = None) -> Forecast:
     """What the run would reuse and call. With `only` it goes through those items, and is no trial for that."""
-    run = Run(flow=flow, retry_of=request.retry_of, fresh=request.fresh, **reuse_columns(request))
+    run = Run(
+        flow=flow, retry_of=request.retry_of, fresh=request.fresh, sources=request.sources, **reuse_columns(request)
+    )
     if only:
         check_sample(plan, only)
     inputs, reuse = check(request, plan, flow.workspace), reuse_of(run, fresh_in(plan, run))

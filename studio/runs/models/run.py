@@ -1,3 +1,4 @@
+import json
 import uuid
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -16,6 +17,7 @@ from runtime.usage import Caps, Usage
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow, FlowVersion
 from studio.runs.counts import all_failed
+from studio.storage.blobs import read_blob
 from studio.workspaces.models import Workspace
 
 
@@ -181,6 +183,13 @@ class Run(models.Model):
     def notation(self) -> Notation:
         files = [*self.sources.values(), {"notation": self.fetched_notation}]
         return notation_of(Notation.from_json(self.chosen_notation), files)
+
+    @cached_property
+    def number_columns(self) -> frozenset[str]:
+        """Those of its workbooks in which each cell that looks like a number is one."""
+        books = (json.loads(read_blob(blob)) for source in self.sources.values() if (blob := source.get("cell_types")))
+        columns = (each for book in books for each in book.items())
+        return frozenset(name for name, types in columns if "number" in types["kinds"] and not types["texts"])
 
     @property
     def starting_notation(self) -> Notation:

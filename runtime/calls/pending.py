@@ -37,6 +37,7 @@ class ParentItem:
     """The same calls would only give an output again that has been turned down."""
     kept_keys: KeptKeys | None
     corrected: int
+    replaced: int
 
 
 @dataclass(frozen=True)

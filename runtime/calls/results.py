@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Any, Protocol
 
+from graph.plan import Plan, PlanNode
 from runtime.records import Claim, Made
+
+SPENT = "spent"
+"""In place of the `Idempotency-Key` of an effect that met a server's error. It may be done, but gets a new key."""
 
 
 class Sort(Flag):
@@ -56,6 +60,24 @@ class EarlierCall:
     idempotency_key: str
     sent: int = 0
     """With an `idempotency_key` and no `result`, the stamp of its run."""
+    last_had: int = 0
+    """The stamp of the latest run that made it or took it."""
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectedEffect:
+    """One that no run has taken since a correction or take-back that may have changed its request."""
+
+    plan: Plan
+    node: PlanNode
+    key: str
+    scope: Scope
+    last_had: int
+    corrected: int
+    row: str | None
+    """Its `plain_item`, if that stays the same whatever is corrected: for a row of a sheet, and outside the loops."""
+    outermost: str
+    """The identity of the outermost item around it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +99,9 @@ class ResultStore(Protocol):
 
     async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
         """The step's other requests for that item, since that call was made."""
+
+    async def replaced_at(self, effect: CorrectedEffect) -> int:
+        """The stamp of a run in between that sent something else in its place, but under another item. Or 0."""
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         """Some of the results of that request whose ids come next. Empty at the end."""

@@ -11,7 +11,7 @@ column that no step reads, costs nothing. Who may take a stored result depends o
 A read outside a loop is how a flow finds its new rows, and an effect outside one is meant to happen once for each run.
 A retry is the same job again, so it takes everything, but only from its own chain of runs.
 A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
-So is a row whose result is corrected, and whose correction is then taken back.
+So is a row whose result is corrected, and whose correction is then taken back, also if its item changes with the value.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 A row without a key keeps them when it goes from a workbook to CSV or back, though its numbers are spelled otherwise.
 
@@ -35,10 +35,21 @@ from graph.large_values import ordered_digest
 from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
 from graph.row_keys import value_digest
+from graph.rows import is_group
 from graph.spellings import has_number_column, respelled
 from runtime.calls.handovers import Handover
 from runtime.calls.pending import ParentItem
-from runtime.calls.results import Candidate, EarlierCall, KeptKeys, Result, ResultStore, Scope, Sort
+from runtime.calls.results import (
+    SPENT,
+    Candidate,
+    CorrectedEffect,
+    EarlierCall,
+    KeptKeys,
+    Result,
+    ResultStore,
+    Scope,
+    Sort,
+)
 from runtime.frames import Frame, PassItems
 from runtime.records import Claim, ItemPath
 from runtime.spill import SpillMap
@@ -96,6 +107,8 @@ class Reuse:
     """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
     parent_corrected: int = 0
     """That step's `Wanted.corrected`."""
+    parent_replaced: int = 0
+    """And its `Wanted.replaced`."""
     number_columns: frozenset[str] = frozenset()
     """The columns that hold numbers in the run's workbooks."""
     fresh: Fresh = field(default_factory=Fresh)
@@ -159,6 +172,8 @@ class Wanted:
     claim: Claim
     corrected: int = 0
     """Of an effect: the stamp of the latest correction or take-back that may have changed its request."""
+    replaced: int = 0
+    """The stamp of a run that did something else in its place under another item. What is older no longer holds."""
     at_most_once: bool = False
 
 
@@ -294,7 +309,7 @@ class ResultFinder:
     async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
         assert self._store
-        if not call.idempotency_key or await self._is_superseded(call, wanted, scope):
+        if call.idempotency_key in ("", SPENT) or await self._is_superseded(call, wanted, scope):
             return False
         if call.result:
             keys = self.reuse.kept_keys
@@ -310,7 +325,25 @@ class ResultFinder:
         if not (is_keyed or wanted.corrected):
             return False
         later = await self._store.later_effects(wanted.key, wanted.claim, scope, call)
-        return any(stamp < wanted.corrected or (is_keyed and (plain, row) != values) for plain, row, stamp in later)
+        if any(stamp < wanted.corrected or (is_keyed and (plain, row) != values) for plain, row, stamp in later):
+            return True
+        if (stamp_of(call.result) if call.result else call.sent) < self.reuse.parent_replaced:
+            wanted.replaced = self.reuse.parent_replaced
+            return True
+        if self.reuse.parent_items or wanted.corrected <= call.last_had:
+            return False
+        replaced = await self._store.replaced_at(self._as_corrected(wanted, call, scope))
+        wanted.replaced = max(wanted.replaced, replaced)
+        return bool(replaced)
+
+    def _as_corrected(self, wanted: Wanted, call: EarlierCall, scope: Scope) -> CorrectedEffect:
+        node, frame = wanted.node, wanted.frame
+        made = made_rows(self.plan, self.plan.nodes[node.parent]) if node.parent else None
+        item = frame.items[-1] if frame.items else None
+        is_row = made and isinstance(item, dict) and not is_group(item) and not made.outputs.isdisjoint(item)
+        row = wanted.claim.plain_item if is_row or not node.parent else None
+        outermost = "".join(frame.identities[:1])
+        return CorrectedEffect(self.plan, node, wanted.key, scope, call.last_had, wanted.corrected, row, outermost)
 
     def _row(self, wanted: Wanted) -> str:
         """Empty unless the call is an effect, and a loop around it has a key."""
@@ -417,7 +450,16 @@ class ResultFinder:
             if self.is_fresh(wanted):
                 keys = replace(keys, successes_since=self.reuse.stamp)
         return ParentItem(
-            items, claim.item, claim.plain_item, self._row(wanted), in_list, passes, afresh, keys, wanted.corrected
+            items,
+            claim.item,
+            claim.plain_item,
+            self._row(wanted),
+            in_list,
+            passes,
+            afresh,
+            keys,
+            wanted.corrected,
+            wanted.replaced,
         )
 
     def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:

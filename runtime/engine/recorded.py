@@ -8,7 +8,7 @@ from typing import Any
 
 from graph.plan import PlanNode
 from runtime.calls.pending import PendingCall, PendingCalls, PendingResult
-from runtime.calls.results import Result, Sort
+from runtime.calls.results import SPENT, Result, Sort
 from runtime.calls.reuse import Wanted, request_key, result_id
 from runtime.context import Attempt, Task
 from runtime.engine.policies import StepRun
@@ -21,13 +21,13 @@ from runtime.usage import NO_USAGE
 
 
 class RecordedStepRun(StepRun):
-    __slots__ = ("_idempotency_key", "_may_have_happened", "_result_id", "_wanted")
+    __slots__ = ("_idempotency_key", "_may_have_happened", "_met_server_error", "_result_id", "_wanted")
     _wanted: Wanted
 
     def __init__(self, engine: RunState, node: PlanNode, frame: Frame) -> None:
         super().__init__(engine, node, frame)
         self._result_id: str | None = None
-        self._idempotency_key, self._may_have_happened = "", False
+        self._idempotency_key, self._may_have_happened, self._met_server_error = "", False, False
 
     async def _execute(self) -> None:
         attempt = self._new_attempt(0)
@@ -44,7 +44,8 @@ class RecordedStepRun(StepRun):
             self.record = replace(known.step, settings=self.record.settings)
             if self.record.status != "unfinished":
                 return
-            self._result_id, self._idempotency_key = known.result, known.idempotency_key
+            self._result_id, self._met_server_error = known.result, known.idempotency_key == SPENT
+            self._idempotency_key = "" if self._met_server_error else known.idempotency_key
         if not step.defers:
             result, inherited = await engine.finder.find(wanted, self._passes_guardrail)
             if result:
@@ -118,7 +119,7 @@ class RecordedStepRun(StepRun):
         if result:
             self._result_id = result.id
         wanted, step = self._wanted, replace(self.record, settings=None)
-        kept = self.idempotency_key() if self._may_have_happened else ""
+        kept = self.idempotency_key() if self._may_have_happened else SPENT if self._met_server_error else ""
         self.engine.journal.add_call(
             CallRecord(self.frame.path, wanted.key, step, wanted.claim, self._result_id, kept), result
         )
@@ -128,6 +129,7 @@ class RecordedStepRun(StepRun):
         record = self.record
         is_sent = Sort.EFFECT in self._wanted.sort and not self.step.defers
         self._may_have_happened = is_sent and not (error and attempt.was_refused)
+        self._met_server_error |= is_sent and attempt.was_refused and bool(error and error.retry)
         if error:
             record.made = None
         elif not self.step.defers:

@@ -166,6 +166,8 @@ class DatabasePendingCalls:
                     within["trial"] = True
                 if parent.corrected:
                     within["corrected"] = parent.corrected
+                if parent.replaced:
+                    within["replaced"] = parent.replaced
                 if parent.kept_keys:
                     within["kept_keys"] = asdict(parent.kept_keys)
                 origin = Origin(self.run, pending.node, path_key(pending.path), version, within, parent.afresh)

@@ -3,16 +3,18 @@
 import json
 import uuid
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from runtime.calls.results import Candidate, EarlierCall, KeptKeys, LaterEffect, Result, Scope
+from runtime.calls.results import Candidate, CorrectedEffect, EarlierCall, KeptKeys, LaterEffect, Result, Scope
 from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
 from runtime.records import Claim
 from studio.execution.leases import Lease
 from studio.execution.pending_results import settled
+from studio.execution.replaced_effects import ReplacedEffects
 from studio.execution.threads import for_run, off_loop
 from studio.results.models import Result as StoredResult
 from studio.results.packing import RESULT_COLUMNS, unpack_result
@@ -57,6 +59,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         parent_in_list=run.within.get("in_list", False),
         parent_row=run.within.get("row", ""),
         parent_corrected=run.within.get("corrected", 0),
+        parent_replaced=run.within.get("replaced", 0),
         number_columns=run.number_columns,
         fresh=fresh,
         kept_keys=KeptKeys(**run.within["kept_keys"]) if "kept_keys" in run.within else None,
@@ -67,13 +70,17 @@ class StoredResults:
     def __init__(self, run: Run) -> None:
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
         self._flow, self._since = run.owner, run.since
+        self._replaced = cache(partial(ReplacedEffects, run))
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         def read(cursor: CursorWrapper) -> tuple[list[EarlierCall], bool]:
             rows = _calls(cursor, key, "item", claim.item, scope)
             if not rows and claim.plain_item:
                 rows = _calls(cursor, key, "plain_item", claim.plain_item, scope)
-            calls = [EarlierCall(_claim(*row[:2]), *row[2:]) for row in dict.fromkeys(rows)]
+            stamps: dict[Any, int] = {}
+            for row in rows:
+                stamps[row[:-1]] = max(row[-1], stamps.get(row[:-1], 0))
+            calls = [EarlierCall(_claim(*call[:2]), call[2], call[3], call[4], stamp) for call, stamp in stamps.items()]
             return calls, bool(rows or _next_results(cursor, key, scope, after, 1))
 
         return await self._query(read)
@@ -87,6 +94,9 @@ class StoredResults:
         found = ((plain, stamp, str(uuid.UUID(str(flow))), json.loads(within)) for plain, stamp, flow, within in rows)
         own = ((plain, stamp, within) for plain, stamp, flow, within in found if within.get("flow", flow) == self._flow)
         return [(plain, within.get("row", ""), stamp) for plain, stamp, within in own]
+
+    async def replaced_at(self, effect: CorrectedEffect) -> int:
+        return await self._work(self._replaced(effect.plan, effect.node).replaced_at, effect)
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         def read(cursor: CursorWrapper) -> list[Candidate]:
@@ -147,7 +157,7 @@ def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope
     # The index of plain items leaves the empty ones out, and is used only by a query that does too.
     found = f"{column} = %s" + (" AND plain_item > ''" if column == "plain_item" else "")
     sent = "CASE WHEN result_id IS NULL AND idempotency_key > '' THEN stamp ELSE 0 END"
-    query = f"SELECT node, claim, result_id, idempotency_key, {sent} FROM {_CALLS} WHERE key = %s AND {found}"
+    query = f"SELECT node, claim, result_id, idempotency_key, {sent}, stamp FROM {_CALLS} WHERE key = %s AND {found}"
     in_chain = f"{query} AND chain = %s AND stamp >= %s ORDER BY stamp DESC, id DESC LIMIT {LATEST_CALLS}"
     rows = _rows(cursor, in_chain, key, item, scope.chain, scope.since)
     if scope.whole_flow:

@@ -185,6 +185,17 @@ def test_a_take_back_reaches_the_service_though_the_item_changes_with_the_value(
     assert sent(service) == [*first, *corrected, *taken_back]
 
 
+def test_a_take_back_reaches_a_child_flow_that_is_handed_an_entry(commands, page, service):
+    commands.publish("child", flow(posting(service, "{{ label }}"), inputs={"label": "text"}))
+    send = loop("next", "{{ each }}", subflow("call", "child", label="{{ item }}"))
+    run = commands.run(each(*SAYING, collect="last", then=[send]), {"rows": ROWS[:2]})
+    saved = page(run).correct(0, "idea")
+    run = commands.json("retry", run["id"])
+    page(run).take_back(saved)
+    commands.json("retry", commands.json("retry", run["id"])["id"])
+    assert sent(service) == ["1bug", "2bug", "1idea", "1bug"]
+
+
 def test_a_take_back_sends_only_its_own_row_again_in_a_list_that_gains_and_loses_rows(commands, page, service):
     kept = step("filter", "kept", items="{{ each }}", **{"if": "{{ item != without }}"})
     steps = loop("each", "{{ rows }}", *SAYING, collect="last"), kept

@@ -104,7 +104,13 @@ class StepRecord:
     """It failed as `error` says, and has succeeded with its `fallback` as the output."""
     lacks: Sequence[FailedLoop] = ()
     """It was made without rows that failed there, and so is only partly done."""
+    partial: bool = False
+    """Some of its items or child runs were not done."""
     corrected: Corrected | None = None
+
+    @property
+    def is_partly_done(self) -> bool:
+        return self.status == "succeeded" and not self.fell_back and (self.partial or bool(self.lacks))
 
     @property
     def usage(self) -> Usage:

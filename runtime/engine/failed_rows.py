@@ -64,11 +64,11 @@ class FailedRows:
         return lacks
 
     async def after(
-        self, node: PlanNode, frame: Frame, record: StepRecord, writes: Iterable[str], lacks: Lacks, is_partial: bool
+        self, node: PlanNode, frame: Frame, record: StepRecord, writes: Iterable[str], lacks: Lacks
     ) -> None:
-        """For a step that has succeeded. `is_partial` if its items or child runs were not all done."""
+        """For a step that has succeeded."""
         own = NOTHING
-        if is_partial:
+        if record.partial:
             own = frozenset(FailedLoop.of(inner) for inner in node.walk() if inner.id in self.loops)
             lacks = lacks.union(*(self.in_children.get(inner.id, ()) for inner in node.walk()))
             names = {read.name for inner in node.body.walk() for read in inner.references()} if node.body else set()

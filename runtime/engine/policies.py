@@ -40,7 +40,7 @@ DESCRIBED_VALUE = re.compile(r'the text "(?:[^"\\]|\\.)*"|the number [-+.\de]*\d
 class StepRun:
     """One node in one frame. Afterwards `record` says how it ended, and `writes` and `port` what follows from it."""
 
-    __slots__ = ("engine", "frame", "is_partial", "lookup", "node", "port", "record", "rules", "step", "writes")
+    __slots__ = ("engine", "frame", "lookup", "node", "port", "record", "rules", "step", "writes")
 
     def __init__(self, engine: RunState, node: PlanNode, frame: Frame) -> None:
         self.engine, self.node, self.frame = engine, node, frame
@@ -49,7 +49,6 @@ class StepRun:
         self.record = StepRecord(node.id, "unfinished")
         self.writes: dict[str, Any] = {}
         self.port: str | None = None
-        self.is_partial = False
         self.lookup = frame.scope(node.upstream)
 
     async def run(self) -> None:
@@ -90,7 +89,7 @@ class StepRun:
             if rules.output_variable:
                 self.writes[rules.output_variable] = self.record.output
             if failed_rows and not self.record.fell_back:
-                await failed_rows.after(node, self.frame, self.record, self.writes, lacks, self.is_partial)
+                await failed_rows.after(node, self.frame, self.record, self.writes, lacks)
 
     async def _kept(self) -> StepRecord | None:
         """What a list step at the top level gave before the run was resumed. Each answer resumes a run."""
@@ -175,7 +174,7 @@ class StepRun:
                     await self.engine.journal.commit()
             else:
                 record.status, record.rows, self.writes = "succeeded", attempt.rows, attempt.writes
-                self.is_partial = attempt.partial
+                record.partial = attempt.partial
                 self.frame.partial |= attempt.partial
                 if inner := attempt.inner_calls:
                     record.made, record.reused = inner.made, inner.is_reused

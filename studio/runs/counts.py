@@ -13,6 +13,8 @@ STARTED = ("succeeded", "failed", "running", "waiting")
 STEP_STATUSES = (*STARTED, "skipped")
 FELL_BACK = "fell_back"
 """Marks a packed step, takes the place of its status in the stored counts, and finds its item in a search."""
+PARTLY_DONE = "partly_done"
+"""Takes the place of a partly done step's status in the stored counts."""
 SAMPLED = "sampled"
 """1 among the counts of a loop whose items a sample has chosen."""
 NOT_FOUND = "not_found"
@@ -60,8 +62,8 @@ def node_totals(stored: dict[str, Counts], in_flight: dict[str, Counts], *, ende
     for node in stored | in_flight:
         counts = Counter(stored.get(node)) + Counter(in_flight.get(node))
         totals[node] = {status: 0 if ended and status == "waiting" else counts[status] for status in STEP_STATUSES}
-        if counts[FELL_BACK]:
-            totals[node] |= {"succeeded": counts["succeeded"] + counts[FELL_BACK], FELL_BACK: counts[FELL_BACK]}
+        short = {kind: counts[kind] for kind in (FELL_BACK, PARTLY_DONE) if counts[kind]}
+        totals[node] |= {"succeeded": counts["succeeded"] + sum(short.values()), **short}
     return totals
 
 

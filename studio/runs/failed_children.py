@@ -15,7 +15,7 @@ from studio.runs.counts import Losses
 from studio.runs.models import Iteration, PendingCallRow, Status, StatusChunk
 from studio.runs.paths import WIDTH
 from studio.runs.searching import folded
-from studio.runs.status_chunks import marked
+from studio.runs.status_chunks import letter_reader, marked
 
 CHILD_FAILED = "A child run that was not waited for failed"
 _SHORT_OF_SUCCESS = (Status.FAILED, Status.CANCELLED, Status.PARTIAL)
@@ -48,7 +48,9 @@ class FailedChildren:
             row.seq = seq
             row.save(update_fields=["status", "error", "cause", "search", "effects", "seq"])
         states = [(row.loop, row.path, row.status) for row in self._changed.values()]
-        for loop, key, codes in marked(self._run_id, states, {}).values():
+        letter_of = letter_reader(self._run_id)
+        partly = {(loop, key): letter_of(loop, key).upper() for loop, key, status in states if status == "succeeded"}
+        for loop, key, codes in marked(self._run_id, states, {}, partly).values():
             StatusChunk.objects.filter(run=self._run_id, loop=loop, path=key).update(codes=codes, seq=seq)
 
     def _mark(self, node: str, key: str, status: str, error: str) -> None:

@@ -86,6 +86,8 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed |= {FELL_BACK: True, "error": step.error, "cause": step.cause}
     if step.lacks:
         packed[LACKS] = [each[:3] for each in step.lacks]
+    if step.partial:
+        packed["partial"] = True
     if step.settings:
         packed["settings"] = step.settings
     if step.attempts:

@@ -23,9 +23,11 @@ DIGITS = 3
 LENGTH: int = 10**DIGITS
 PLACES = [str(place).zfill(DIGITS) for place in range(LENGTH)]
 STATUS_CODES = {"succeeded": "s", "failed": "f", "running": "r", "waiting": "w", "queued": "q"}
-DONE = {(False, False): "s", (True, False): "u", (False, True): "c", (True, True): "d"}
-"""The stored letter of an item that succeeded, by whether it is reused and whether it is unchanged."""
-KINDS = {"succeeded": "sucd", "new": "su", "unchanged": "cd", "reused": "ud"}
+_DONE = {(False, False): "s", (True, False): "u", (False, True): "c", (True, True): "d"}
+"""The stored letter of an item that succeeded, by whether it is reused and whether it is unchanged. It is a capital
+if the item is only partly done."""
+PARTIAL_LETTERS = "SUCD"
+KINDS = {"succeeded": "sucdSUCD", "new": "suSU", "unchanged": "cdCD", "reused": "udUD"}
 # As it is read, an item that succeeded has "s", or this if it is of the kind that was asked for.
 APART = "u"
 STATUSES = {code: status for status, code in STATUS_CODES.items()} | {APART: "succeeded"}
@@ -60,6 +62,11 @@ class Chunk(NamedTuple):
         """The path and the letter of each item, or of those with this letter."""
         stem, wanted = self.path[:-DIGITS], code or STATUSES
         return [(stem + place, own) for place, own in zip(PLACES, self.codes, strict=False) if own in wanted]
+
+
+def done_letter(is_reused: bool, is_unchanged: bool, is_partial: bool) -> str:
+    letter = _DONE[is_reused, is_unchanged]
+    return letter.upper() if is_partial else letter
 
 
 def new_chunks(source: LoopSource) -> Iterator[StoredRow]:

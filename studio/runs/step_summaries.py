@@ -20,6 +20,8 @@ def step_summary(node: PlanNode, path: ItemPath, step: StepRecord | None) -> dic
         summary |= {"status": step.status, "value": (step.error or brief(step.output))[:LONGEST_VALUE]}
         if step.fell_back:
             summary["fell_back"] = True
+        if step.is_partly_done:
+            summary["is_partial"] = True
         if step.status == "succeeded" and isinstance(node.settings, Step):
             summary["port"] = node.settings.port(step.output)
     return summary

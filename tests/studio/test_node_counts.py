@@ -13,7 +13,12 @@ TWO_CALLS = each(llm("first", "{{ item[0] }}"), llm("second", "{{ item[1] }}"), 
 
 
 def counted(run):
-    return {(node, status): n for node, counts in run["nodes"].items() for status, n in counts.items() if n}
+    return {
+        (node, status): n
+        for node, counts in run["nodes"].items()
+        for status, n in counts.items()
+        if n and status != "partly_done"
+    }
 
 
 def checked(client, run_id):
@@ -86,3 +91,24 @@ def test_running_items_are_counted_at_their_step_and_a_kill_counts_nothing_twice
     server.settled(run_id)
     done = {"start": 1, "each": 1, "first": 4, "second": 4}
     assert checked(server, run_id) == {(node, "succeeded"): count for node, count in done.items()}
+
+
+def test_what_is_only_partly_done_is_told_apart_for_the_canvas_and_the_map(commands, editor):
+    inner = loop("inner", "{{ item }}", text("n", "{{ item | int }}"), on_error="continue")
+    run = commands.run(each(inner, then=[text("report", "{{ each }}")]), {"rows": [["1"], ["2"], ["3", "x"], ["4"]]})
+
+    def get(route=""):
+        return editor.get(f"/api/runs/{run['id']}/{route}").json()
+
+    nodes = get()["nodes"].items()
+    partial = {node: (each["succeeded"], each["partly_done"]) for node, each in nodes if "partly_done" in each}
+    assert partial == {"inner": (4, 1), "each": (1, 1), "report": (1, 1)}
+    whole, shared = get("map/?loop=each"), get("map/?loop=each&squares=1")
+    assert (whole["cells"], whole["partly_done"], whole["counts"]["succeeded"]) == ("ssss", [0, 0, 1, 0], 4)
+    assert (shared["partly_done"], shared["positions"], shared["tallies"]) == ([1], [2], {"succeeded": [4]})
+    assert "partly_done" not in get("map/?loop=inner")
+    assert get("rows/?loop=each&status=succeeded")["count"] == 4
+    for index, is_partial in (1, False), (2, True):
+        trail = get(f"trail/?iteration={index}")
+        steps = {step["node"] for step in trail["steps"] if step.get("is_partial")}
+        assert (trail["items"][0]["is_partial"], "inner" in steps, "report" in steps) == (is_partial, is_partial, True)

@@ -3268,6 +3268,8 @@ export interface components {
             tallies: {
                 [key: string]: number[];
             } | null;
+            /** @description If any item that succeeded is only partly done, how many such each square has */
+            partly_done?: number[];
             counts: components["schemas"]["ItemCounts"];
             /** @description How many of those that succeeded were reused */
             reused: number;
@@ -3991,6 +3993,8 @@ export interface components {
             skipped: number;
             /** @description Of those that succeeded, how many by their fallback */
             fell_back?: number;
+            /** @description Of the others that succeeded, those in part */
+            partly_done?: number;
         };
         /** @description How numbers and dates are written. Null where no cell shows it, and `unsure` where cells leave it in doubt. */
         Notation: {
@@ -5647,6 +5651,8 @@ export interface components {
             port: string | null;
             /** @description It failed as `value` says, and used its fallback */
             fell_back?: boolean;
+            /** @description It succeeded, but is only partly done */
+            is_partial?: boolean;
         };
         Stop: {
             node: string;
@@ -5767,6 +5773,8 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "succeeded" | "failed" | "not_run";
+            /** @description It succeeded, but used a fallback, had inner items or child runs fail, or was not done in an earlier loop */
+            is_partial: boolean;
             /** @description Of the items in its pass */
             total: number;
             /** @description The item, in a few words */

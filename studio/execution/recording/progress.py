@@ -18,7 +18,7 @@ from studio.runs import slots
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import SET_ASIDE, StoredRow, pack_step, unpack_step
 from studio.runs.paths import path_key
-from studio.runs.status_chunks import DONE
+from studio.runs.status_chunks import done_letter
 from studio.runs.step_summaries import step_summary
 
 _STEP_VALUES = ("output", "settings", SET_ASIDE)
@@ -115,9 +115,14 @@ class Snapshot:
     fetched_notation: Notation | None
 
     def letters(self) -> dict[StoredRow, str]:
-        """Of the rows that are reused or unchanged, by loop and stored path."""
-        special = ((place, row) for place, row in self.rows.items() if row.is_reused or row.is_unchanged)
-        return {(loop, path_key(path)): DONE[row.is_reused, row.is_unchanged] for (loop, path), row in special}
+        """Of the rows that are reused, unchanged or partly done, by loop and stored path."""
+        special = (
+            (place, row) for place, row in self.rows.items() if row.is_reused or row.is_unchanged or row.is_partial
+        )
+        return {
+            (loop, path_key(path)): done_letter(row.is_reused, row.is_unchanged, row.is_partial)
+            for (loop, path), row in special
+        }
 
 
 class Progress:

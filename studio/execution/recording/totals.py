@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from graph.plan import Plan
 from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
 from runtime.tally import NO_CALLS, Tally, all_reused, tally_of
-from studio.runs.counts import FELL_BACK, Counts
+from studio.runs.counts import FELL_BACK, PARTLY_DONE, Counts
 from studio.runs.models import Iteration, Run
 from studio.runs.new_rows import EarlierRows
 from studio.runs.packing import unpack_step
@@ -32,6 +32,7 @@ class RowCounts(NamedTuple):
     compared_by: tuple[str, str] | None = None
     """Its identity and its fingerprint, if it may be unchanged."""
     is_unchanged: bool = False
+    is_partial: bool = False
 
 
 Rows = dict[tuple[str, ItemPath], RowCounts]
@@ -42,7 +43,10 @@ UNFINISHED = ("queued", "waiting")
 
 
 def statuses_of(steps: Sequence[StepRecord]) -> list[tuple[str, str]]:
-    return [(step.node, FELL_BACK if step.fell_back else step.status) for step in steps]
+    return [
+        (step.node, FELL_BACK if step.fell_back else PARTLY_DONE if step.is_partly_done else step.status)
+        for step in steps
+    ]
 
 
 def by_node(steps: Steps) -> dict[str, Counts]:
@@ -75,6 +79,8 @@ class RowTotals:
         counts = self._counts_of(record.status, record.steps) if record.steps else NO_STEPS
         if fingerprint and record.loop in self.earlier.loops:
             counts = counts._replace(compared_by=(record.identity, fingerprint))
+        if record.partial and record.status == "succeeded":
+            counts = counts._replace(is_partial=True)
         self._rows[record.loop, record.path] = counts
         if record.status in UNFINISHED:
             self._may_replace = True

@@ -89,7 +89,16 @@ def trail(run: Run, plan: Plan, wanted: ItemPath) -> dict[str, Any]:
                 continue
             item, record = rows.at(inner)
             status = run.shown_status(record.status)
-            items.append({"loop": loop.id, "iteration": inner, "status": status, "total": total, "value": brief(item)})
+            items.append(
+                {
+                    "loop": loop.id,
+                    "iteration": inner,
+                    "status": status,
+                    "is_partial": record.partial and record.status == "succeeded",
+                    "total": total,
+                    "value": brief(item),
+                }
+            )
             visit(loop.body, inner, list(record.steps))
 
     # A large output is in a file of its own, and not worth reading for a card.

@@ -25,7 +25,7 @@ from studio.runs.models import Run
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
 from studio.runs.searching import folded
-from studio.runs.status_chunks import ABSENT, BY_URGENCY, STATUS_CODES, STATUSES, Chunk
+from studio.runs.status_chunks import ABSENT, APART, BY_URGENCY, STATUS_CODES, STATUSES, Chunk
 
 LONGEST_CELL = 300
 BEFORE_MATCH = 30
@@ -175,24 +175,29 @@ def _show_row(run: Run, record: IterationRecord, earlier_errors: list[str]) -> d
 
 
 def show_map(chunks: Iterable[Chunk], most_squares: int | None) -> dict[str, Any]:
-    codes = "".join([chunk.codes for chunk in chunks]).replace(ABSENT, "")
+    """In the chunks, the items that are set apart are those that are only partly done."""
+    marked, done = "".join([chunk.codes for chunk in chunks]).replace(ABSENT, ""), STATUS_CODES["succeeded"]
+    codes = marked.replace(APART, done)
     counts = {"total": len(codes)} | {status: codes.count(code) for status, code in STATUS_CODES.items()}
     size = max(1, -(-len(codes) // most_squares)) if most_squares else 1
-    if size == 1:
-        return {"cells": codes, "size": 1, "positions": None, "tallies": None, "counts": counts}
     starts = range(0, len(codes), size)
+    partial = {"partly_done": [marked.count(APART, start, start + size) for start in starts]} if APART in marked else {}
+    if size == 1:
+        return {"cells": codes, "size": 1, "positions": None, "tallies": None, "counts": counts, **partial}
     present = [code for code in BY_URGENCY if code in codes]
-    positions = [_most_urgent(codes, present, start, start + size) for start in starts]
+    by_urgency = "".join(present).replace(done, APART * bool(partial) + done)
+    positions = [_most_urgent(marked, by_urgency, start, start + size) for start in starts]
     return {
         "cells": "".join([codes[position] for position in positions]),
         "size": size,
         "positions": positions,
         "tallies": {STATUSES[each]: [codes.count(each, start, start + size) for start in starts] for each in present},
         "counts": counts,
+        **partial,
     }
 
 
-def _most_urgent(codes: str, by_urgency: list[str], start: int, stop: int) -> int:
+def _most_urgent(codes: str, by_urgency: str, start: int, stop: int) -> int:
     for code in by_urgency:
         if (position := codes.find(code, start, stop)) >= 0:
             break

@@ -189,6 +189,11 @@ class ItemMapSerializer(serializers.Serializer[Any]):
         allow_null=True,
         help_text="If they share, for each status that occurs, how many of each square's items have it",
     )
+    partly_done = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="If any item that succeeded is only partly done, how many such each square has",
+    )
     counts = ItemCountsSerializer()
     reused = serializers.IntegerField(help_text="How many of those that succeeded were reused")
     unchanged = serializers.IntegerField(help_text="How many of those that succeeded are unchanged")

@@ -90,6 +90,7 @@ class NodeCountsSerializer(serializers.Serializer[Any]):
     fell_back = serializers.IntegerField(
         required=False, help_text="Of those that succeeded, how many by their fallback"
     )
+    partly_done = serializers.IntegerField(required=False, help_text="Of the others that succeeded, those in part")
 
 
 class RunProgressSerializer(serializers.Serializer[Any]):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from studio.reports.serializers.items import ITERATION_STATUSES, indexes
+from studio.reports.serializers.items import ITERATION_STATUSES, PARTIAL, indexes
 from studio.runs.counts import STEP_STATUSES
 
 
@@ -15,12 +15,14 @@ class StepSummarySerializer(serializers.Serializer[Any]):
     value = serializers.CharField(allow_blank=True, help_text="Its output or its error, in a few words")
     port = serializers.CharField(allow_null=True, help_text="The exit that it took, if it has several")
     fell_back = serializers.BooleanField(required=False, help_text="It failed as `value` says, and used its fallback")
+    is_partial = serializers.BooleanField(required=False, help_text="It succeeded, but is only partly done")
 
 
 class TrailItemSerializer(serializers.Serializer[Any]):
     loop = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)
+    is_partial = serializers.BooleanField(help_text=PARTIAL)
     total = serializers.IntegerField(help_text="Of the items in its pass")
     value = serializers.CharField(allow_blank=True, help_text="The item, in a few words")
 

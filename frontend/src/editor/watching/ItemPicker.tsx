@@ -11,7 +11,6 @@ import { IconButton } from "../../ui/IconButton";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
 import { ItemStepper } from "../ItemStepper";
 import classes from "./control.module.css";
-import { useOverlay } from "./store";
 
 export function ControlBar({ children }: { children: ReactNode }) {
   return (
@@ -37,9 +36,6 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
   const sampled = run.outline.find(({ id }) => run.loops[id]?.sampled)?.id;
   const stops = useQuery({ ...mapQuery(run.id, { loop: sampled ?? "" }, 1), enabled: !!sampled }).data
     ?.indexes;
-  const fellBack = useOverlay(({ path, stepCounts }) =>
-    [...(path?.results ?? [])].some(([id, { fell_back }]) => fell_back && !stepCounts.get(id)?.once),
-  );
   if (!item)
     return (
       outermost.length > 0 && (
@@ -77,11 +73,7 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
           />
         ))
       )}
-      {innermost && (
-        <StatusBadge
-          status={statusOf({ ...innermost, is_partial: fellBack && innermost.status === "succeeded" })}
-        />
-      )}
+      {innermost && <StatusBadge status={statusOf(innermost)} />}
       {innermost?.value && (
         <span className={classes.item} title={innermost.value}>
           {innermost.value}

@@ -9,10 +9,11 @@ import classes from "./watching.module.css";
 const BAR = ["succeeded", "failed", "waiting", "running"] as const;
 
 /** That of the loop's own step, which in an inner loop is one for each outer item. */
-function stateOf(counts: StepCounts | undefined, { runStatus, succeeded }: Progress): Status {
+function stateOf(counts: StepCounts | undefined, { runStatus, succeeded, failed }: Progress): Status {
   if (counts?.running) return "running";
   if (counts?.waiting) return "waiting";
   if (counts?.failed && !counts.succeeded) return "failed";
+  if (counts?.succeeded && succeeded && (counts.partly_done || failed)) return "partial";
   if (counts?.succeeded) return succeeded ? "succeeded" : "not_run";
   return runStatus === "failed" ? "cancelled" : runStatus;
 }
@@ -37,7 +38,8 @@ export function LoopProgress({ id }: { id: string }) {
     );
   }
   const { succeeded, failed, waiting, total } = progress;
-  const [state, text] = [stateOf(counts, progress), wording(progress)];
+  const state = stateOf(counts, progress);
+  const text = `${wording(progress)}${state === "partial" && !failed ? ", some only partly" : ""}`;
   return (
     <span className={classes.progress}>
       {failed > 0 && (
@@ -53,7 +55,7 @@ export function LoopProgress({ id }: { id: string }) {
       <Tag status={state === "waiting" ? "queued" : state} label={text}>
         {text}
       </Tag>
-      {succeeded + failed < total && state !== "succeeded" && (
+      {succeeded + failed < total && state !== "succeeded" && state !== "partial" && (
         <span className={classes.bar} style={{ top: LOOP_HEADER }} aria-hidden>
           {BAR.map((part) => (
             <span key={part} data-status={part} style={{ width: `${(100 * progress[part]) / total}%` }} />

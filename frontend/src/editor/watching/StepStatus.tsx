@@ -32,11 +32,11 @@ export function Tag({ status, label, children }: { status: Status; label: string
 export function StepStatus({ id }: { id: string }) {
   const found = useOverlay(({ stepCounts }) => stepCounts.get(id));
   if (!found) return null;
-  const { fell_back = 0 } = found;
-  const counts = { ...found, succeeded: found.succeeded - fell_back };
+  const { fell_back = 0, partly_done: partial = 0 } = found;
+  const counts = { ...found, succeeded: found.succeeded - fell_back - partial };
   const met = STEP_STATES.filter((state) => counts[state] > 0);
   // Beside the others, the number of items that went another way is only noise.
-  const shown = met.length > 1 || fell_back ? met.filter((state) => state !== "skipped") : met;
+  const shown = met.length > 1 || fell_back || partial ? met.filter((state) => state !== "skipped") : met;
   return (
     <span className={classes.status}>
       {shown.map((state) => {
@@ -51,6 +51,11 @@ export function StepStatus({ id }: { id: string }) {
           </Tag>
         );
       })}
+      {partial > 0 && (
+        <Tag status="partial" label={counts.once ? "Partly done" : `${formatCount(partial)} partly done`}>
+          {counts.once ? "Partly done" : formatCompact(partial)}
+        </Tag>
+      )}
       {fell_back > 0 && (
         <Tag
           status="partial"
@@ -67,7 +72,7 @@ export function StepStatus({ id }: { id: string }) {
 export function StepValue({ id, children }: { id: string; children: ReactNode }) {
   const summary = useOverlay(({ path }) => path?.results.get(id));
   if (!summary || (summary.status === "succeeded" && !summary.value)) return children;
-  const status = summary.fell_back ? "partial" : summary.status;
+  const status = summary.fell_back || summary.is_partial ? "partial" : summary.status;
   const { label } = STATUSES[status];
   const text = summary.fell_back ? `Used its fallback: ${summary.value}` : summary.value || label;
   return (

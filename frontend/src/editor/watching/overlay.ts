@@ -8,7 +8,7 @@ export const STEP_STATES = ["succeeded", "failed", "waiting", "running", "skippe
 /** `once` is set for a step outside every loop, which has a state and needs no count. */
 export type StepCounts = Run["nodes"][string] & { once: boolean };
 export type Progress = LoopCounts & { isTrial: boolean; runStatus: RunStatus };
-type Result = Pick<StepSummary, "status" | "value" | "port" | "fell_back">;
+type Result = Pick<StepSummary, "status" | "value" | "port" | "fell_back" | "is_partial">;
 
 /** A run as the canvas shows it. Every entry is flat, so that a card can tell cheaply that its own is unchanged. */
 export interface Overlay {
@@ -26,10 +26,10 @@ const TAIL = 24;
 type Shown = Pick<Run, "status" | "trial" | "focus" | "outline" | "nodes" | "loops">;
 type InFlight = StepSummary & { text?: string };
 
-function resultOf({ status, value, port, text, fell_back }: InFlight): Result {
+function resultOf({ status, value, port, text, fell_back, is_partial }: InFlight): Result {
   const characters = status === "running" && text ? [...text.slice(-2 * TAIL).replace(/\s+/g, " ")] : [];
   const tail = characters.length > TAIL ? `…${characters.slice(-TAIL).join("")}` : characters.join("");
-  return { status, port, fell_back, value: tail || value };
+  return { status, port, fell_back, is_partial, value: tail || value };
 }
 
 export function overlayOf(run: Shown, trail?: Trail, inFlight: InFlight[] = []): Overlay {

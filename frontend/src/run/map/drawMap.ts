@@ -1,10 +1,10 @@
 import type { ItemMap } from "../../api/types";
-import type { State } from "../../execution/view";
-import { cornerOf, type Grid, squareOf } from "./grid";
+import { cornerOf, type Grid, type Shade, squareOf } from "./grid";
 
-const PALETTES: Record<"light" | "dark", Record<State | "chosen", string>> = {
+const PALETTES: Record<"light" | "dark", Record<Shade | "chosen", string>> = {
   light: {
     succeeded: "#5fca8f",
+    partial: "#e8590c",
     failed: "#d92d20",
     running: "#3b6cf6",
     waiting: "#f5a00b",
@@ -13,6 +13,7 @@ const PALETTES: Record<"light" | "dark", Record<State | "chosen", string>> = {
   },
   dark: {
     succeeded: "#2f9e64",
+    partial: "#ff922b",
     failed: "#ff6b6b",
     running: "#6b93ff",
     waiting: "#f5b93b",
@@ -42,10 +43,18 @@ export function drawMap(canvas: HTMLCanvasElement, { map, grid, width, scheme, c
   const size = grid.pitch - (grid.pitch > 10 ? 2 : 1);
   const palette = PALETTES[scheme];
 
-  const paint = (square: number, state: State, side: number) => {
+  const paint = (square: number, state: Shade, side: number) => {
     const { x, y } = cornerOf(grid, square);
     const inset = (size - side) / 2;
     context.fillStyle = palette[state];
+    if (state === "partial") {
+      // A triangle, as on its badge, since orange is near both the red of failed and the yellow of waiting.
+      context.beginPath();
+      context.moveTo(x + size / 2, y + inset);
+      context.lineTo(x + inset + side, y + inset + side);
+      context.lineTo(x + inset, y + inset + side);
+      return context.fill();
+    }
     // Failures are round, for those who cannot tell red from green. Other small squares are not worth rounding.
     if (state !== "failed" && size < 6) return context.fillRect(x + inset, y + inset, side, side);
     context.beginPath();

@@ -54,3 +54,15 @@ test("a sample's squares have the numbers that their items have in the list", ()
   const indexes = Array.from({ length: 15 }, (_, position) => position * 100);
   expect(describeSquare({ ...shared, indexes }, 1, true)).toBe("Items 1,001–1,401: 5 not run");
 });
+
+test("an item that is only partly done is not drawn or described as done", () => {
+  const counts = { total: 4, succeeded: 4, failed: 0, waiting: 0, running: 0, queued: 0 };
+  const rest = { counts, positions: null, reused: 0, unchanged: 0 };
+  const single: ItemMap = { ...rest, cells: "ssss", size: 1, tallies: null, partly_done: [0, 1, 0, 0] };
+  expect([0, 1].map((square) => squareOf(single, square).ground)).toEqual(["succeeded", "partial"]);
+  expect(describeSquare(single, 1, true)).toBe("Item 2: partly done");
+
+  const shared: ItemMap = { ...rest, cells: "s", size: 4, tallies: { succeeded: [4] }, partly_done: [1] };
+  expect(squareOf(shared, 0)).toEqual({ ground: "succeeded", urgent: "partial", share: 0.25 });
+  expect(describeSquare(shared, 0, true)).toBe("Items 1–4: 3 done, 1 partly done");
+});

@@ -1,6 +1,7 @@
 import type { ItemMap } from "../../api/types";
 import { STATES, type State } from "../../execution/view";
 import { formatCount } from "../../ui/format";
+import { STATUSES } from "../../ui/StatusBadge";
 import { stateLabel } from "../table/filters";
 
 /** Squares fill column by column, so that the map also reads as a progress bar. */
@@ -39,24 +40,35 @@ export function squareAt({ pitch, rows, squares }: Grid, x: number, y: number): 
   return x >= 0 && row >= 0 && row < rows && square < squares ? square : null;
 }
 
+export type Shade = State | "partial";
+const SHADES = STATES.flatMap((state): Shade[] => (state === "succeeded" ? [state, "partial"] : [state]));
+
 export interface Square {
   /** The state of most of its items. */
-  ground: State;
+  ground: Shade;
   /** The state that most needs attention, and the share of its items that are in it. */
-  urgent: State;
+  urgent: Shade;
   share: number;
 }
 
 const BY_LETTER = new Map(STATES.map((state) => [state.charAt(0), state]));
 
-export function squareOf({ cells, tallies }: ItemMap, square: number): Square {
-  const urgent = BY_LETTER.get(cells.charAt(square)) ?? "queued";
-  if (!tallies) return { ground: urgent, urgent, share: 1 };
-  const count = (state: State) => tallies[state]?.[square] ?? 0;
+/** Of a shared square. The server counts the partly done items among those that succeeded. */
+function countIn({ tallies, partly_done }: ItemMap, square: number, shade: Shade): number {
+  const inPart = partly_done?.[square] ?? 0;
+  if (shade === "partial") return inPart;
+  return (tallies?.[shade]?.[square] ?? 0) - (shade === "succeeded" ? inPart : 0);
+}
+
+export function squareOf(map: ItemMap, square: number): Square {
+  const state = BY_LETTER.get(map.cells.charAt(square)) ?? "queued";
+  const urgent = state === "succeeded" && map.partly_done?.[square] ? "partial" : state;
+  if (!map.tallies) return { ground: urgent, urgent, share: 1 };
+  const count = (shade: Shade) => countIn(map, square, shade);
   return {
-    ground: STATES.reduce((most, state) => (count(state) > count(most) ? state : most), urgent),
+    ground: SHADES.reduce((most, shade) => (count(shade) > count(most) ? shade : most), urgent),
     urgent,
-    share: count(urgent) / STATES.reduce((sum, state) => sum + count(state), 0),
+    share: count(urgent) / SHADES.reduce((sum, shade) => sum + count(shade), 0),
   };
 }
 
@@ -68,13 +80,14 @@ export function positionOf({ positions }: ItemMap, square: number): number {
 /** "Item 12: failed", or "Items 29–56: 26 done, 2 failed". */
 export function describeSquare(map: ItemMap, square: number, ended: boolean): string {
   const { size, tallies, counts, indexes } = map;
-  const label = (state: State) => stateLabel(state, ended).toLowerCase();
+  const label = (shade: Shade) =>
+    (shade === "partial" ? STATUSES.partial.label : stateLabel(shade, ended)).toLowerCase();
   const number = (position: number) => formatCount((indexes?.[position] ?? position) + 1);
   const first = number(square * size);
   if (!tallies) return `Item ${first}: ${label(squareOf(map, square).urgent)}`;
-  const parts = STATES.flatMap((state) => {
-    const count = tallies[state]?.[square];
-    return count ? `${formatCount(count)} ${label(state)}` : [];
+  const parts = SHADES.flatMap((shade) => {
+    const count = countIn(map, square, shade);
+    return count ? `${formatCount(count)} ${label(shade)}` : [];
   });
   return `Items ${first}–${number(Math.min(counts.total, (square + 1) * size) - 1)}: ${parts.join(", ")}`;
 }

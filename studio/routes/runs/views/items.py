@@ -40,7 +40,7 @@ from studio.runs.counts import SAMPLED
 from studio.runs.models import Run
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader
-from studio.runs.status_chunks import KINDS, count_items, holds_item, read_chunks
+from studio.runs.status_chunks import KINDS, PARTIAL_LETTERS, count_items, holds_item, read_chunks
 from studio.workspaces.access import may
 
 MOST_CAUSES = 100
@@ -142,7 +142,7 @@ class ItemRoutes(RunRoutes):
         totals = {"reused": run.reused_rows, "unchanged": run.unchanged_rows}
         kinds = {kind: totals[kind].get(loop.id, 0) and count_items(*place, KINDS[kind]) for kind in totals}
         sampled = {"indexes": LoopReader(run.pk, loop.id).indexes} if SAMPLED in run.loops.get(loop.id, ()) else {}
-        return Response(show_map(read_chunks(*place), query.get("squares")) | kinds | sampled)
+        return Response(show_map(read_chunks(*place, apart=PARTIAL_LETTERS), query.get("squares")) | kinds | sampled)
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailureSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None)

@@ -206,7 +206,9 @@ def _addresses(setting: str, recipients: list[Recipient]) -> dict[str, Address]:
     try:
         return {each.addr_spec.lower(): each for each in map(_address, recipients)}
     except AddressError as error:
-        raise StepError(f"{quote(setting)} has a wrong address. {error}", cause="a wrong address", retry=False) from None
+        raise StepError(
+            f"{quote(setting)} has a wrong address. {error}", cause="a wrong address", retry=False
+        ) from None
 
 
 def _address(recipient: Recipient) -> Address:

@@ -55,7 +55,8 @@ def test_fifty_drafts_are_reviewed_and_sent_once_each_across_a_killed_server(vis
         smtp.wait_until_held()
         eventually(lambda: not server.run(run_id)["asks"])
         page.goto("about:blank")
-        runner = server.runner
+        # Frozen first, since it would stop by itself on losing the server, and be started again if it died before it.
+        (runner := server.runner).suspend()
         server.process.kill()
         runner.kill()
     assert len(smtp.received) == 20

@@ -47,6 +47,7 @@ FAILURES = {
     r"the reply (?:is|cannot|has)|a page has no list": "A web service's reply could not be used.",
     r"(?:a|the) child run failed": "A flow that it runs failed.",
     r"a (?:part of a )?file cannot be read": "A file could not be read.",
+    r"the (?:recipient|message) was (?:refused|deferred)": "The mail server did not take a mail.",
     r"\w+ on line \d+$": "Python code raised an error.",
 }
 PAUSES = {

@@ -8,6 +8,7 @@ import logging
 import threading
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -41,6 +42,9 @@ POSTS_AT_ONCE = 4
 COMMAND_SECONDS = 5
 # How long a runner that is stopping lets its attempts go on. One that is cut short may arrive twice.
 PARTING_SECONDS = 1
+
+# Not the runs' database thread, which counting many questions would hold up.
+_chore_thread = ThreadPoolExecutor(1, "digests")
 
 
 @dataclass(frozen=True)
@@ -131,8 +135,7 @@ async def _keep_up_chores() -> None:
     while True:
         await asyncio.sleep(CHORE_SECONDS)
         try:
-            # Not on the runs' database thread, which counting many questions would hold up.
-            await asyncio.to_thread(do_chores, timezone.now())
+            await asyncio.get_running_loop().run_in_executor(_chore_thread, do_chores, timezone.now())
         except db.Error:
             continue
         except Exception:

@@ -33,11 +33,12 @@ from studio.runs.models import Run
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import fire_due
 from studio.workers import notices
+from studio.workers.runner import Runner
 from studio.workspaces.models import Membership, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text
 from tests.forking import ForkedProduct
 from tests.model_server import Reply
-from tests.product import PATIENCE, eventually
+from tests.product import PASSWORD, PATIENCE, eventually
 from tests.web_service import Answer, WebService, redirect
 
 CELL, KEY = "4417-private", "T0-key-in-the-path"
@@ -194,11 +195,19 @@ def test_a_script_sends_its_notices_without_a_studio(product, receiver):
     with product.serving() as server:
         route = f"/api/flows/{server.add_flow(SAY)}/notifications/"
         server.post(route, json={"on": ["succeeded"], "url": receiver.url}).raise_for_status()
-    receiver.script(Answer(status=503))
     script = f"from studio.sdk import run_flow; run_flow({SAY!r}, {{'rows': ['a']}}, record=True)"
     subprocess.run([sys.executable, "-c", script], env=product.env, check=True, capture_output=True, timeout=PATIENCE)
+    [notice] = told(receiver)
+    assert notice["link"] == f"{server.url}/runs/{notice['run']}"
+
+
+def test_a_command_tries_again_before_it_ends(commands, watch, receiver, monkeypatch):
+    monkeypatch.setattr(notices, "COMMAND_SECONDS", PATIENCE)
+    watch(flow())
+    receiver.script(Answer(status=503))
+    commands.run(flow())
     first, second = told(receiver)
-    assert first == second and first["link"].startswith(f"{server.url}/runs/")
+    assert first == second and Notice.objects.get().state == "delivered"
 
 
 def test_failed_attempts_back_off_heed_retry_after_and_end(transactional_db, editor, watch, receiver):
@@ -269,7 +278,7 @@ def test_a_slow_receivers_backlog_holds_up_no_other_notice(transactional_db, edi
     assert len(paths) == 11 and paths.index("/quick") <= notices.POSTS_AT_ONCE
 
 
-def test_a_killed_studio_loses_no_notice_and_a_restart_is_no_pause(product, receiver, gate):
+def test_a_killed_studio_loses_no_notice_and_tells_of_no_pause(product, receiver, gate):
     product.env[ALLOW_VARIABLE] = "127.0.0.1"
     killed = threading.Event()
     receiver.answer = lambda request: Answer() if killed.wait(PATIENCE) else None
@@ -293,6 +302,22 @@ def test_a_killed_studio_loses_no_notice_and_a_restart_is_no_pause(product, rece
     by_run = {notice["run"]: notice for notice in after}
     assert len(after) == 2 and (by_run[ended]["id"], by_run[going]["status"]) == (cut_short["id"], "succeeded")
     assert by_run[going]["link"] == f"{server.url}/runs/{going}"
+
+
+def test_a_run_that_a_stopping_runner_hands_back_is_not_told_as_paused(commands, editor, watch, gate):
+    route = watch(SAY)
+    run = editor.post(f"{route}runs/", {"inputs": {"rows": ["hold", "b"]}}).json()["id"]
+
+    async def stop_meanwhile():
+        runner = Runner(0.01)
+        working = asyncio.create_task(runner.work())
+        await asyncio.to_thread(gate.wait_for, 1)
+        runner.stop()
+        runner.abandon_calls()
+        await working
+
+    asyncio.run(stop_meanwhile())
+    assert (Run.objects.get(pk=run).status, Notice.objects.count()) == ("queued", 0)
 
 
 def test_a_restored_backup_sends_none_of_its_notices(product, receiver, migrated, tmp_path):
@@ -546,6 +571,28 @@ def test_a_person_gets_one_digest_of_the_questions_that_are_theirs(commands, smt
     body = next(mail for mail in smtp.received if mail.recipients == ["ann@example.com"]).message.get_content()
     assert body.splitlines()[2:4] == ["“Test flow”: 20", "“Own”: 1"] and "/inbox" in body and CELL not in body
     assert digests_after(smtp, 600) == {}
+
+
+def test_a_runner_writes_and_sends_digests_by_itself(commands, smtp, client, monkeypatch):
+    monkeypatch.setattr(notices, "CHORE_SECONDS", 0.01)
+    monkeypatch.setattr(digests, "QUIET", timedelta())
+    smtp.store()
+    (ann := person("ann")).set_password(PASSWORD)
+    ann.save()
+    login = {"username": "ann", "password": PASSWORD}
+    assert (
+        client.post("/api/session/", login, "application/json", headers={"Host": "studio.localhost"}).status_code == 200
+    )
+    commands.run(ASK, {"rows": ["a"]})
+
+    async def send():
+        sending = asyncio.create_task(notices.keep_sending(stopping := asyncio.Event()))
+        await asyncio.to_thread(eventually, lambda: smtp.received)
+        stopping.set()
+        await sending
+
+    asyncio.run(send())
+    assert "http://studio.localhost/inbox" in smtp.received[0].message.get_content()
 
 
 def test_questions_that_keep_opening_make_few_digests_and_answered_ones_none(commands, smtp):

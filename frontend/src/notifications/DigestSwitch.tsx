@@ -10,7 +10,7 @@ export function DigestSwitch() {
   return (
     <Switch
       label="Mail me when questions are waiting for me"
-      description="One mail for all of them, and at most one an hour."
+      description="One mail for all, at most once an hour. An editor is told only of those assigned to them."
       checked={digest.enabled}
       onChange={({ target }) => toggle.mutate(target.checked)}
     />

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
-from graph.values import quote
 from runtime.connections import Models
 from runtime.services import Services
 from runtime.step import Step
@@ -26,18 +25,23 @@ def reuse_warnings(plan: Plan, workspace: Workspace) -> dict[str, list[str]]:
         )
     if batched := next((loop for loop in loops if loop.config.get("batch_size")), None):
         only_new.append(
-            f"{quote(batched.title)} takes rows in batches. A batch that gains or loses a row is new with all its "
+            f"“{batched.title}” takes rows in batches. A batch that gains or loses a row is new with all its "
             "rows, and is paid for again."
+        )
+    if inner := next((loop for loop in loops if loop.parent and plan.nodes[loop.parent] not in loops), None):
+        only_new.append(
+            f"“{inner.title}” is inside a loop that counts. A row that moves to another of its passes, such as to the "
+            "next page of a list, is new again."
         )
     in_loops = [(step, around) for step in _senders(plan, workspace) if (around := _linked_around(plan, step, loops))]
     if unkeyed := next((pair for pair in in_loops if not pair[1].key), None):
         step, loop = unkeyed
         only_new.append(
-            f"{quote(step.title)} sends once for each row, and again if any cell of the row changes, even the date of "
-            f"an export. To avoid that, set “Identify rows by” in {quote(loop.title)}."
+            f"“{step.title}” sends once for each row, and again if any cell of the row changes, even the date of "
+            f"an export. To avoid that, set “Identify rows by” in “{loop.title}”."
         )
     if in_loops:
-        every_row.append(f"{quote(in_loops[0][0].title)} sends again for every row, each time.")
+        every_row.append(f"“{in_loops[0][0].title}” sends again for every row, each time.")
     return {"only_new": only_new, "every_row": every_row}
 
 

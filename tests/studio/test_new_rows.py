@@ -11,11 +11,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from python_calamine import CalamineWorkbook
 
-from studio.execution.starting.run_requests import outline_of
+from studio.execution.starting.run_requests import TriggerEvent, outline_of, record
 from studio.operations.retention.pruning import Pruning
 from studio.runs.models import Run
 from studio.runs.new_rows import EarlierRows
-from studio.triggers.events import fire
+from studio.triggers.events import checked_request, fire
 from studio.triggers.models import Trigger
 from tests.flows import ask, assign, branch, checkpoint, each, flow, llm, loop, output, step, subflow, text
 from tests.model_server import Reply
@@ -239,6 +239,19 @@ def test_each_trigger_has_its_own_last_run(job, commands, editor, new):
     assert (new(finish(commands, run.pk)), new(call("ab"))) == ([0, 1], [1])
 
 
+def test_each_person_has_their_own_last_run_of_a_form(job, commands, django_user_model, new):
+    job(each(SAY), kind="form")
+    form = Trigger.objects.get()
+
+    def fill_in(name, rows):
+        user, _ = django_user_model.objects.get_or_create(username=name)
+        event = TriggerEvent(form.pk, f"form {uuid.uuid4()}", form.flow.published, lambda: None)
+        run = record(checked_request(form, {"rows": list(rows)}), form.flow, user=user, trigger_event=event)
+        return new(finish(commands, run.pk))
+
+    assert [fill_in("ann", "a"), fill_in("bo", "ab"), fill_in("ann", "ab")] == [[0], [0, 1], [1]]
+
+
 def test_a_later_loop_sees_what_an_earlier_one_changed_or_kept_from_it(job, web, new):
     pages = {"/a": "1", "/b": "2", "/c": "3"}
     web.answer = lambda request: Answer(pages.get(request.path), 200 if request.path in pages else 404)
@@ -342,6 +355,7 @@ def test_a_list_that_is_no_loops_rows_refuses_to_be_narrowed(job, editor):
     assert (answer.status_code, "Download the loop's items" in answer.json()["error"]) == (400, True)
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL uses no index for so few rows")
 def test_an_earlier_row_is_found_by_an_index(job):
     call = job(each(SAY))
     call("a")
@@ -363,6 +377,7 @@ POST = step("http", "post", method="POST", url="https://crm.example.com/")
         (each(SAY), [], []),
         (flow(loop("each", 3, llm("say", "A joke"))), ["no loop over a list"], []),
         (each(SAY, batch_size=5), ["in batches"], []),
+        (flow(loop("pages", 3, loop("each", "{{ [1] }}", SAY))), ["next page"], []),
         (each(POST), ["Identify rows by"], ["sends again"]),
         (each(subflow("child", "Sender")), ["Identify rows by"], ["sends again"]),
         (each(POST, key="{{ item.id }}"), [], ["sends again"]),

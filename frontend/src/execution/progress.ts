@@ -17,13 +17,16 @@ export function describeProgress({ loops }: Pick<RunSummary, "loops">): string {
   return counts.failed ? `${done}, ${formatCount(counts.failed)} failed` : done;
 }
 
-/** "5 new, 40 unchanged". Of a run by hand it is said only if some rows are unchanged. */
-export function describeNewRows({
-  new_rows,
-  triggered_by,
-}: Pick<RunSummary, "new_rows" | "triggered_by">): string {
-  return new_rows && (triggered_by || new_rows.unchanged)
-    ? `${formatCount(new_rows.new)} new, ${formatCount(new_rows.unchanged)} unchanged`
+/** In a run by hand in which no row is unchanged, "new" would only repeat "done". */
+export function tellsNewRows({ unchanged_rows, triggered_by }: RunSummary, loop: string): boolean {
+  return Object.hasOwn(unchanged_rows, loop) && Boolean(triggered_by || unchanged_rows[loop]);
+}
+
+/** "5 new, 40 unchanged", or nothing. */
+export function describeNewRows(run: RunSummary): string {
+  const counts = run.new_rows;
+  return counts && tellsNewRows(run, counts.loop)
+    ? `${formatCount(counts.new)} new, ${formatCount(counts.unchanged)} unchanged`
     : "";
 }
 

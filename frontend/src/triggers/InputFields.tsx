@@ -46,7 +46,9 @@ export function InputField({ input, typed, showsRefusals, onChange, placeholder,
       maxRows={6}
       required={!placeholder}
       withAsterisk={false}
-      placeholder={placeholder ?? (input.type === "list" ? '["a", "b"]' : undefined)}
+      placeholder={
+        placeholder ?? (input.type === "list" ? '["a", "b"]' : look.label ? undefined : "Its value")
+      }
       value={text}
       error={showsRefusals && text && readInputValue(input.type, text).refusal}
       onChange={({ target }) => onChange(new Map(typed).set(input.name, target.value))}

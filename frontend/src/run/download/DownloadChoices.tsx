@@ -4,9 +4,10 @@ import { FileArchive, FileDown } from "lucide-react";
 import { useState } from "react";
 import { getTablePage, type ItemQuery } from "../../api/runs";
 import type { Run } from "../../api/types";
-import { hasEnded } from "../../execution/progress";
+import { hasEnded, tellsNewRows } from "../../execution/progress";
 import { itemQueryOf, passOf } from "../../execution/view";
 import { formatCount, formatPlural } from "../../ui/format";
+import { DownloadWarning } from "../../values/Downloads";
 import { announce, FORMATS } from "../../values/formats";
 import { WhichColumns } from "../../values/WhichColumns";
 import { useView } from "../useView";
@@ -79,23 +80,30 @@ export function DownloadChoices({ run, loop }: { run: Run; loop: string }) {
   const [view] = useView();
   const [allColumns, setAllColumns] = useState(false);
   const shown = itemQueryOf(passOf(loop, view.parent), view, hasEnded(run.status));
-  const hasUnchanged = Boolean(run.unchanged_rows[loop]);
+  const offersNew = tellsNewRows(run, loop);
   const isNarrowed = Object.entries(shown).some(
     ([key, value]) =>
-      key !== "loop" && key !== "unnest" && value && !(hasUnchanged && key === "status" && value === "new"),
+      key !== "loop" && key !== "unnest" && value && !(offersNew && key === "status" && value === "new"),
   );
   return (
     <>
       {isNarrowed && (
         <Rows run={run} query={shown} title="Rows as shown in the table" allColumns={allColumns} />
       )}
-      {hasUnchanged && (
+      {offersNew && (
         <Rows
           run={run}
           query={{ loop, unnest: view.unnest, status: "new" }}
           title="New rows"
           allColumns={allColumns}
         />
+      )}
+      {offersNew && run.status !== "succeeded" && run.status !== "partial" && (
+        <DownloadWarning>
+          {hasEnded(run.status)
+            ? "This run did not finish, so these rows will be new in its retry and in the next run too."
+            : "These are the new rows so far."}
+        </DownloadWarning>
       )}
       <Rows run={run} query={{ loop, unnest: view.unnest }} title="All rows" allColumns={allColumns} />
       <WhichColumns isAll={allColumns} onChange={setAllColumns} />

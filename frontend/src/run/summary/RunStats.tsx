@@ -1,7 +1,7 @@
 import { Group, Text } from "@mantine/core";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { LoopCounts, OutlineNode, Run } from "../../api/types";
-import { finishedCount, secondsTaken } from "../../execution/progress";
+import { finishedCount, secondsTaken, tellsNewRows } from "../../execution/progress";
 import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
 import { filterCounts, isWorthShowing } from "./filterCounts";
 import { addSample, rateOf, type Sample } from "./rate";
@@ -65,7 +65,6 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
   const counts = loop && run.loops[loop.id];
   const unchanged = loop && run.unchanged_rows[loop.id];
   const kinds = counts && filterCounts(counts, run.reused_rows[loop.id] ?? 0, unchanged ?? 0);
-  const isCompared = unchanged !== undefined && (unchanged > 0 || run.triggered_by !== null);
   const since = run.triggered_by ? `of this ${run.triggered_by} that finished` : "that finished";
   const moving = run.status === "running" && counts && finishedCount(counts) < counts.total;
   const seconds = secondsTaken(run);
@@ -80,7 +79,7 @@ export function RunStats({ run, loop }: { run: Run; loop: OutlineNode | undefine
           of={formatCount(counts.total)}
         />
       )}
-      {kinds && isCompared && (
+      {kinds && tellsNewRows(run, loop.id) && (
         <>
           <Stat
             label="new"

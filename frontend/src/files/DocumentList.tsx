@@ -23,28 +23,37 @@ interface RowProps {
   isIn: boolean;
   isShown: boolean;
   onToggle: () => void;
-  onShow: () => void;
+  onShow?: () => void;
 }
 
 function Row({ document: { path, file, state, pages, note }, isIn, isShown, onToggle, onShow }: RowProps) {
   const { label, color, about } = STATES[state];
+  const words = (
+    <>
+      <span className={classes.words}>
+        <Text span size="sm" truncate title={path}>
+          {path}
+        </Text>
+        <Text span size="xs" c="dimmed">
+          {[pages && formatPlural(pages, "page"), note || about].filter(Boolean).join(" · ")}
+        </Text>
+      </span>
+      <Badge color={isIn ? color : "gray"} flex="none">
+        {isIn ? label : "Left out"}
+      </Badge>
+    </>
+  );
   return (
     <li data-shown={isShown || undefined} data-out={!isIn || undefined}>
       <Checkbox size="xs" aria-label={`Use ${path}`} checked={isIn} onChange={onToggle} />
-      <UnstyledButton aria-pressed={isShown} onClick={onShow}>
-        {isFileValue(file) && <Thumbnail file={file} />}
-        <span className={classes.words}>
-          <Text span size="sm" truncate title={path}>
-            {path}
-          </Text>
-          <Text span size="xs" c="dimmed">
-            {[pages && formatPlural(pages, "page"), note || about].filter(Boolean).join(" · ")}
-          </Text>
-        </span>
-        <Badge color={isIn ? color : "gray"} flex="none">
-          {isIn ? label : "Left out"}
-        </Badge>
-      </UnstyledButton>
+      {onShow ? (
+        <UnstyledButton className={classes.entry} aria-pressed={isShown} onClick={onShow}>
+          {isFileValue(file) && <Thumbnail file={file} />}
+          {words}
+        </UnstyledButton>
+      ) : (
+        <div className={classes.entry}>{words}</div>
+      )}
     </li>
   );
 }
@@ -53,10 +62,12 @@ interface Props {
   documents: ListedDocument[];
   leftOut: string[];
   onLeaveOut: (paths: string[]) => void;
+  /** Leaves out the thumbnails and the viewer, for someone who may not open stored files. */
+  namesOnly?: boolean;
 }
 
 /** Each file with its state, and the chosen one beside them. */
-export function DocumentList({ documents, leftOut, onLeaveOut }: Props) {
+export function DocumentList({ documents, leftOut, onLeaveOut, namesOnly }: Props) {
   const [wanted, setWanted] = useState<State>();
   const [offset, setOffset] = useState(0);
   const [shownPath, show] = useState<string>();
@@ -64,7 +75,7 @@ export function DocumentList({ documents, leftOut, onLeaveOut }: Props) {
   const inState = (state: State) => documents.filter((each) => each.state === state);
   const states = (Object.keys(STATES) as State[]).filter((state) => inState(state).length);
   const listed = wanted && states.includes(wanted) ? inState(wanted) : documents;
-  const shown = listed.find(({ path }) => path === shownPath) ?? listed[0];
+  const shown = namesOnly ? undefined : (listed.find(({ path }) => path === shownPath) ?? listed[0]);
   const setIn = (some: ListedDocument[], isIn: boolean) => {
     const paths = new Set(some.map(({ path }) => path));
     onLeaveOut([...leftOut.filter((path) => !paths.has(path)), ...(isIn ? [] : paths)]);
@@ -72,7 +83,7 @@ export function DocumentList({ documents, leftOut, onLeaveOut }: Props) {
   const listedIn = listed.filter(({ path }) => !out.has(path)).length;
   const unreadable = inState("unreadable").filter(({ path }) => !out.has(path));
   return (
-    <div className={classes.documents}>
+    <div className={classes.documents} data-names-only={namesOnly}>
       <Group gap={6} className={classes.tools}>
         <Checkbox
           size="xs"
@@ -107,13 +118,17 @@ export function DocumentList({ documents, leftOut, onLeaveOut }: Props) {
               isIn={!out.has(each.path)}
               isShown={each === shown}
               onToggle={() => setIn([each], out.has(each.path))}
-              onShow={() => show(each.path)}
+              onShow={namesOnly ? undefined : () => show(each.path)}
             />
           ))}
         </ul>
         <Pager count={listed.length} size={PAGE_SIZE} offset={offset} onChange={setOffset} />
       </div>
-      <div className={classes.viewer}>{isFileValue(shown?.file) && <DocumentViewer file={shown.file} />}</div>
+      {shown && (
+        <div className={classes.viewer}>
+          {isFileValue(shown.file) && <DocumentViewer file={shown.file} />}
+        </div>
+      )}
     </div>
   );
 }

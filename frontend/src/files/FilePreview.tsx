@@ -44,6 +44,12 @@ function cellsOf(row: unknown, columns: string[]): unknown[] {
 
 const shown = (cell: unknown) => (isFileValue(cell) ? cell.name : asText(cell));
 
+/** The first few different values in a column, by which to recognise it. */
+export function samplesOf({ preview }: FileSummary, column: string, most: number): string[] {
+  const cells = preview.flatMap((row) => cellsOf(row, [column]).map((cell) => shown(cell) ?? ""));
+  return [...new Set(cells.filter((cell) => cell.trim()))].slice(0, most);
+}
+
 export function PreviewTable({ file, most }: { file: FileSummary; most?: number }) {
   const columns = file.columns.slice(0, MOST_COLUMNS);
   return (

@@ -27,14 +27,47 @@ function formatsFor(documents: ListedDocument[], current?: string | null) {
   );
 }
 
+/** Which sheet of a workbook is read, or which list of a JSON object. */
+export function PartControls({ found: { reading, sheets, lists }, options, onChange }: Props) {
+  const sheet = sheets.find((name) => name === options.sheet) ?? reading.sheet ?? "";
+  const list = options.list ?? reading.list ?? "";
+  const { decimal, dates } = options;
+  return (
+    <>
+      {sheets.length > 0 && (
+        <NativeSelect
+          size="xs"
+          label="Sheet"
+          miw={160}
+          data={including(
+            sheets.map((name) => ({ value: name, label: name })),
+            sheet,
+          )}
+          value={sheet}
+          // What was skipped on one sheet says nothing about the next.
+          onChange={({ target }) => onChange({ sheet: target.value || undefined, decimal, dates })}
+        />
+      )}
+      {lists.length > 1 && (
+        <NativeSelect
+          size="xs"
+          label="List"
+          miw={160}
+          data={[...(list ? [] : [{ value: "", label: "Choose…" }]), ...lists]}
+          value={list}
+          onChange={({ target }) => onChange({ ...options, list: target.value || undefined })}
+        />
+      )}
+    </>
+  );
+}
+
 export function ReadingControls({ found, options, onChange }: Props) {
-  const { reading, sheets, lists, documents = [] } = found;
+  const { reading, sheets, documents = [] } = found;
   const format = options.format ?? reading.format;
   const encoding = options.encoding ?? reading.encoding ?? "";
   const separator = options.separator ?? reading.separator ?? "";
-  const sheet = sheets.find((name) => name === options.sheet) ?? reading.sheet ?? "";
   const hasHeader = options.header ?? reading.header ?? true;
-  const list = options.list ?? reading.list ?? "";
   const { decimal, dates } = options;
   const rowCount = (key: "skip" | "skip_last" | "header_rows", label: string, min = 0, max = MOST_ROWS) => (
     <NumberInput
@@ -71,30 +104,7 @@ export function ReadingControls({ found, options, onChange }: Props) {
           }
         />
       )}
-      {sheets.length > 0 && (
-        <NativeSelect
-          size="xs"
-          label="Sheet"
-          miw={160}
-          data={including(
-            sheets.map((name) => ({ value: name, label: name })),
-            sheet,
-          )}
-          value={sheet}
-          // What was skipped on one sheet says nothing about the next.
-          onChange={({ target }) => onChange({ sheet: target.value || undefined, decimal, dates })}
-        />
-      )}
-      {lists.length > 1 && (
-        <NativeSelect
-          size="xs"
-          label="List"
-          miw={160}
-          data={[...(list ? [] : [{ value: "", label: "Choose…" }]), ...lists]}
-          value={list}
-          onChange={({ target }) => onChange({ ...options, list: target.value || undefined })}
-        />
-      )}
+      <PartControls found={found} options={options} onChange={onChange} />
       {format === "csv" && (
         <NativeSelect
           size="xs"

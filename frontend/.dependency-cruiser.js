@@ -16,6 +16,7 @@ const LAYERS = {
     "auth",
     "connections",
     "secrets",
+    "forms",
     "resources",
     "corrections",
     "scoring",

@@ -6,18 +6,21 @@ import { at, client, isLoggedOut, unwrap } from "../api/client";
 import { notifyError } from "../ui/ErrorNotice";
 import classes from "./Frame.module.css";
 
-const OF_A_RUN = /^\/api\/runs\/([^/]+)\//;
+const OF_A_RUN = /^\/api\/(?:forms\/([^/]+)\/)?runs\/([^/]+)\//;
 
 /** A browser saves whatever a download link answers, an error too. So the run is asked for first. */
 function useCheckedDownloads(): void {
   useWindowEvent("click", (event) => {
     const link = event.target instanceof Element && event.target.closest<HTMLAnchorElement>("a[download]");
-    const runId = link && OF_A_RUN.exec(link.pathname)?.[1];
+    const [, formId, runId] = (link && OF_A_RUN.exec(link.pathname)) || [];
     if (!link || !runId || event.defaultPrevented) return;
     event.preventDefault();
     // The copy is outside the document, so its click does not come back here.
     const copy = link.cloneNode() as HTMLAnchorElement;
-    unwrap(client.GET("/api/runs/{id}/", { params: at(runId) })).then(() => copy.click(), notifyError);
+    const asked = formId
+      ? unwrap(client.GET("/api/forms/{id}/runs/{run}/", { params: { path: { id: formId, run: runId } } }))
+      : unwrap(client.GET("/api/runs/{id}/", { params: at(runId) }));
+    asked.then(() => copy.click(), notifyError);
   });
 }
 

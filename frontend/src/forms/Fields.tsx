@@ -1,0 +1,141 @@
+import { Button, Loader, Text } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { Play } from "lucide-react";
+import { useCallback, useMemo, useRef, useState } from "react";
+import { useNavigate } from "react-router";
+import { sameJson } from "../api/json";
+import { useAction } from "../api/useAction";
+import { ErrorNotice } from "../ui/ErrorNotice";
+import { ColumnMatches } from "./ColumnMatches";
+import { entriesOf, type Filled, type Given } from "./entries";
+import { FileField } from "./FileField";
+import classes from "./forms.module.css";
+import { EstimateNotices, Notice } from "./Notices";
+import { type Entries, type Field, type Form, runPath, startRun, useCheck } from "./requests";
+import { ValueField } from "./ValueField";
+import { nounOf, quoted } from "./wording";
+
+const TYPING_PAUSE_MS = 300;
+
+/** The same entries are always sent with the same key, so pressing Start again after a lost reply starts no second run. */
+function useStart(form: string) {
+  const navigate = useNavigate();
+  // Unlike crypto.randomUUID, this also works without HTTPS.
+  const [page] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const sent = useRef<Entries[]>([]);
+  return useAction({
+    mutationFn(entries: Entries) {
+      sent.current.push(entries);
+      return startRun(form, entries, `${page}-${sent.current.findIndex((each) => sameJson(each, entries))}`);
+    },
+    onSuccess: (run) => navigate(runPath(form, run.id)),
+  });
+}
+
+/** A form's fields, what starting it would take, and Start. It is no `<form>`, so that Enter in a field spends nothing. */
+export function Fields({ form }: { form: Form }) {
+  const [filled, setFilled] = useState<Filled>({ texts: new Map(), files: new Map() });
+  const { entries, lacking, refusals } = useMemo(() => entriesOf(form, filled), [form, filled]);
+  const [asked] = useDebouncedValue(entries, TYPING_PAUSE_MS);
+  const { data: check, error, isPlaceholderData, refetch } = useCheck(form.id, asked);
+  const start = useStart(form.id);
+
+  const changeFile = useCallback((name: string, change: (given?: Given) => Given | undefined) => {
+    setFilled((earlier) => {
+      const [files, given] = [new Map(earlier.files), change(earlier.files.get(name))];
+      if (given) files.set(name, given);
+      else files.delete(name);
+      return { ...earlier, files };
+    });
+  }, []);
+
+  const isFilledIn = !lacking.length && !refusals.size;
+  const isChecked = !!check && !isPlaceholderData && sameJson(check.entries, entries);
+  const isReady = isFilledIn && isChecked && check.ready;
+  // What was found about a field holds for as long as that field is the same, whatever is typed in the others.
+  const entryOf = ({ name }: Field, { inputs, files }: Entries) => [inputs?.[name], files?.[name]?.key];
+  const checkOf = (field: Field) =>
+    check && !lacking.includes(field) && sameJson(entryOf(field, check.entries), entryOf(field, entries))
+      ? check
+      : undefined;
+  const problemOf = (field: Field) =>
+    refusals.get(field.name) ?? checkOf(field)?.problems.find((each) => each.field === field.name)?.message;
+  const general =
+    check?.problems.filter(({ field }) => !form.fields.some(({ name }) => name === field)) ?? [];
+  const empty = lacking.filter(({ name }) => !filled.files.has(name));
+  const faulty = form.fields.filter((field) =>
+    lacking.includes(field) ? filled.files.get(field.name)?.isReading === false : problemOf(field),
+  );
+  const isChecking = !isChecked || lacking.length > 0;
+  const labels = (fields: Field[]) => quoted(fields.map(({ label }) => label));
+  const isAlone = form.fields.filter(({ type }) => type === "list").length === 1;
+
+  function control(field: Field) {
+    const { name } = field;
+    if (field.type !== "list")
+      return (
+        <ValueField
+          key={name}
+          field={field}
+          text={filled.texts.get(name)}
+          problem={problemOf(field)}
+          onChange={(text) => setFilled({ ...filled, texts: new Map(filled.texts).set(name, text) })}
+        />
+      );
+    const given = filled.files.get(name);
+    return (
+      <FileField key={name} form={form.id} field={field} isAlone={isAlone} onChange={changeFile}>
+        {given && (
+          <ColumnMatches
+            given={given}
+            columns={checkOf(field)?.lists.find((list) => list.field === name)?.columns ?? []}
+            checked={check?.entries.files?.[name]?.columns ?? {}}
+            problem={problemOf(field)}
+            onChange={(matches) => changeFile(name, (now) => now && { ...now, matches })}
+          />
+        )}
+      </FileField>
+    );
+  }
+
+  return (
+    <div className={classes.card}>
+      {form.fields.length > 0 && <div className={classes.part}>{form.fields.map(control)}</div>}
+      <section className={classes.foot} aria-label="Start">
+        <div role="status" aria-busy={isFilledIn && !isChecked && !error}>
+          {empty.length > 0 ? (
+            <Text c="dimmed">To start, fill in {labels(empty)}.</Text>
+          ) : faulty.length > 0 ? (
+            <Text c="dimmed">To start, check {labels(faulty)} above.</Text>
+          ) : check?.estimate && isFilledIn ? (
+            <EstimateNotices estimate={check.estimate} cap={form.caps.max_cost} noun={nounOf(filled)} />
+          ) : (
+            isChecking &&
+            !error && (
+              <Text c="dimmed">
+                <Loader component="span" size={12} mr={8} />
+                Checking…
+              </Text>
+            )
+          )}
+        </div>
+        {general.map(({ message }) => (
+          <Notice key={message} color="red">
+            {message}
+          </Notice>
+        ))}
+        {error && <ErrorNotice error={error} onRetry={refetch} />}
+        {start.error && <ErrorNotice error={start.error} />}
+        <Button
+          size="md"
+          leftSection={<Play size={16} />}
+          disabled={!isReady}
+          loading={start.isPending || start.isSuccess}
+          onClick={() => start.mutate(entries)}
+        >
+          {check?.estimate?.sends.length ? "Start and send" : "Start"}
+        </Button>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { Alert, Stack, Text } from "@mantine/core";
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCost, formatPlural } from "../ui/format";
+import type { Estimate } from "./requests";
+import { describeEstimate } from "./wording";
+
+type Props = { color?: "yellow" | "red"; title?: string; children: ReactNode };
+
+export function Notice({ color = "yellow", title, children }: Props) {
+  const Icon = color === "red" ? CircleAlert : TriangleAlert;
+  return (
+    <Alert
+      color={color}
+      title={title}
+      icon={<Icon size={16} />}
+      p="sm"
+      styles={{ body: { gap: 2, minWidth: 0 } }}
+    >
+      {children}
+    </Alert>
+  );
+}
+
+type EstimateProps = { estimate: Estimate; cap: number | null /** What its `rows` are. */; noun: string };
+
+/** What a run would cost and send, and whether its cap would stop it. */
+export function EstimateNotices({ estimate, cap, noun }: EstimateProps) {
+  const { rows, sends, cap_warning, calls, is_least } = estimate;
+  const maySpend = calls > 0 || is_least;
+  return (
+    <Stack gap="sm">
+      <div>
+        <Text fw={600}>Ready to start{rows !== null && ` on ${formatPlural(rows, noun)}`}</Text>
+        <Text c="dimmed">
+          {describeEstimate(estimate)}
+          {cap !== null && maySpend && !cap_warning && ` A run pauses if it reaches ${formatCost(cap)}.`}
+        </Text>
+      </div>
+      {cap_warning && <Notice title="It may stop before the end">{cap_warning}</Notice>}
+      {sends.length > 0 && (
+        <Notice title="Before you start">
+          {sends.map((sentence) => (
+            <div key={sentence}>{sentence}</div>
+          ))}
+        </Notice>
+      )}
+    </Stack>
+  );
+}

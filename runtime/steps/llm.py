@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from typing import Any
+from typing import Any, Literal
 
 from graph.choices import with_any_choices
 from graph.kinds import KindInfo, setting
@@ -108,6 +108,13 @@ class Llm(Step):
         advanced=True,
         description="An answer that is cut off here fails.",
     )
+    tier: Literal["batch", "flex"] | None = setting(
+        "Price tier",
+        None,
+        advanced=True,
+        labels={"batch": "Batch: half price, within a day", "flex": "Flex: half price, slower"},
+        description="Leave empty for ordinary calls. The provider must offer the tier.",
+    )
 
     def faults(self) -> Iterator[str]:
         if not self.prompt.strip():
@@ -145,6 +152,8 @@ class Llm(Step):
 
     def fingerprint(self, services: Services) -> Any:
         config = {key: value for key, value in super().fingerprint(services).items() if value != ""}
+        # It decides when an answer comes and at what price, and not what it is.
+        config.pop("tier", None)
         # Without `exclude_none`, which would drop an answer of null.
         config.pop("examples", None)
         if self.examples:

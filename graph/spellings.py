@@ -26,6 +26,16 @@ def respelled(value: Any) -> Any:
     return next((cell_as_text(number) for number in number_readings(value) if number is not None), value)
 
 
+def differ_as_text(one: Any, other: Any, number_columns: Collection[str]) -> bool:
+    """Whether they spell one number in two ways in any other column than those, where it may be a version."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        shared = (name for name in one if name in other and name not in number_columns)
+        return any(differ_as_text(one[name], other[name], number_columns) for name in shared)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return any(differ_as_text(*pair, number_columns) for pair in zip(one, other, strict=False))
+    return bool(one != other and respelled(one) == respelled(other))
+
+
 def has_number_column(value: Any, number_columns: Collection[str]) -> bool:
     """Whether it is or holds a row with one of the columns that are numbers in the run's workbooks."""
     if not number_columns:

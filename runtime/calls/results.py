@@ -100,6 +100,9 @@ class ResultStore(Protocol):
     async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
         """The step's other requests for that item, since that call was made."""
 
+    async def items_of(self, key: str, call: EarlierCall) -> tuple[Sequence[Any], frozenset[str]] | None:
+        """The items around that call, and its run's `number_columns`. None if that run has been erased."""
+
     async def replaced_at(self, effect: CorrectedEffect) -> int:
         """The stamp of a run in between that sent something else in its place, but under another item. Or 0."""
 

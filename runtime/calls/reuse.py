@@ -36,7 +36,7 @@ from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
 from graph.row_keys import value_digest
 from graph.rows import is_group
-from graph.spellings import has_number_column, respelled
+from graph.spellings import differ_as_text, has_number_column, respelled
 from runtime.calls.handovers import Handover
 from runtime.calls.pending import ParentItem
 from runtime.calls.results import (
@@ -360,6 +360,7 @@ class ResultFinder:
         calls, has_candidates = await self._store.earlier_calls(
             wanted.key, _in_other_file(claim), scope, self._first_id
         )
+        calls = [call for call in calls if not await self._is_of_another_text(call, wanted)]
         if not calls and claim.plain_item not in ("", claim.item):
             # A key may have been added or removed. A document's whole value is its `plain_item` only beside a key.
             swapped = claim._replace(item=claim.plain_item, plain_item=claim.item)
@@ -367,6 +368,19 @@ class ResultFinder:
         own = [call for call in calls if call.claim.node == wanted.claim.node]
         inherited = [call for call in calls if call not in own and not self._is_another_step(call.claim, wanted)]
         return own + inherited, has_candidates
+
+    async def _is_of_another_text(self, call: EarlierCall, wanted: Wanted) -> bool:
+        """A row that spells a number otherwise is another one, unless a workbook says that its column holds numbers."""
+        assert self._store
+        claim = wanted.claim
+        if call.claim.items == claim.items or self.reuse.parent_items:
+            return False
+        made = (made_rows(self.plan, loop) for loop in self.plan.loops_around(wanted.node))
+        is_joined = claim.plain_item.startswith(UNNAMED) and any(each and each.lookups for each in made)
+        if not (is_joined or claim.plain_item.startswith((IN_WORKBOOK, IN_TEXT))):
+            return False
+        earlier = await self._store.items_of(wanted.key, call)
+        return bool(earlier and differ_as_text(earlier[0], wanted.frame.items, earlier[1] | self.reuse.number_columns))
 
     async def _unclaimed(self, wanted: Wanted, scope: Scope, accepts: Accepts) -> Result | None:
         assert self._store

@@ -3,7 +3,7 @@
 An item is its key, or else its whole value, plus the number of equal ones before it, within its enclosing item.
 A pass of a Count loop is its index. A document without a key also has an unnamed identity, by which its effects are
 found after its file is renamed. So has a row that holds an HTTP reply, whose headers are others each time, and one that
-holds the cells of a lookup's table.
+holds the cells of a lookup's table, for which the spelling of its numbers is left out too.
 What earlier steps have added to a row is no part of its value: see `graph/made_rows.py`.
 """
 
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from graph.files import as_identified, as_unnamed
 from graph.made_rows import MadeRows
 from graph.row_keys import RowKey, text_digest, value_digest
+from graph.spellings import respelled
 from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
 from runtime.filling import in_thread, unblocked
@@ -104,7 +105,7 @@ class Identifier:
 
     def _digests(self, item: Any) -> _Digests:
         keyed, item = self._key_digest(item), self.made.original(item) if self.made else item
-        unnamed = as_unnamed(self.unjoined.original(item) if self.unjoined else item)
+        unnamed = as_unnamed(respelled(self.unjoined.original(item)) if self.unjoined else item)
         if unnamed is item and not self.unjoined:
             return _Digests(value_digest(item), keyed)
         return _Digests(value_digest(as_identified(item)), keyed, UNNAMED + value_digest(unnamed))

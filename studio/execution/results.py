@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
+from graph.plan import Plan
 from runtime.calls.results import Candidate, CorrectedEffect, EarlierCall, KeptKeys, LaterEffect, Result, Scope
 from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
 from runtime.records import Claim
@@ -19,6 +20,8 @@ from studio.execution.threads import for_run, off_loop
 from studio.results.models import Result as StoredResult
 from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs.models import Call, Run
+from studio.runs.outline import outline_of
+from studio.runs.reading import items_around
 
 T = TypeVar("T")
 
@@ -70,7 +73,7 @@ class StoredResults:
     def __init__(self, run: Run) -> None:
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
         self._flow, self._since = run.owner, run.since
-        self._replaced = cache(partial(ReplacedEffects, run))
+        self._replaced, self._outline = cache(partial(ReplacedEffects, run)), cache(_outline)
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         def read(cursor: CursorWrapper) -> tuple[list[EarlierCall], bool]:
@@ -94,6 +97,18 @@ class StoredResults:
         found = ((plain, stamp, str(uuid.UUID(str(flow))), json.loads(within)) for plain, stamp, flow, within in rows)
         own = ((plain, stamp, within) for plain, stamp, flow, within in found if within.get("flow", flow) == self._flow)
         return [(plain, within.get("row", ""), stamp) for plain, stamp, within in own]
+
+    async def items_of(self, key: str, call: EarlierCall) -> tuple[Sequence[Any], frozenset[str]] | None:
+        def read(call: EarlierCall) -> tuple[Sequence[Any], frozenset[str]] | None:
+            same = Call.objects.filter(key=key, item="".join(call.claim.items[-1:]), node=call.claim.node)
+            run_id, path = same.filter(stamp=call.last_had).values_list("run", "path").first() or (None, "")
+            if run_id is None:
+                return None
+            plan, number_columns = self._outline(run_id)
+            loops = [loop.id for loop in plan.loops_around(plan.nodes[call.claim.step_id])]
+            return items_around(run_id, loops[::-1], path), number_columns
+
+        return await self._work(read, call)
 
     async def replaced_at(self, effect: CorrectedEffect) -> int:
         return await self._work(self._replaced(effect.plan, effect.node).replaced_at, effect)
@@ -146,6 +161,11 @@ class DryRunResults(StoredResults):
 
     async def _query(self, read: Callable[[CursorWrapper], T]) -> T:
         return read(self._cursor)
+
+
+def _outline(run_id: uuid.UUID) -> tuple[Plan, frozenset[str]]:
+    run = Run.objects.select_related("version").defer("inputs", "steps", "variables").get(pk=run_id)
+    return outline_of(run), run.number_columns
 
 
 def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]]:

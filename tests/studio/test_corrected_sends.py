@@ -133,11 +133,18 @@ def test_a_waiting_run_sends_nothing_from_before_a_correction(commands, page):
         (("csv", "1.10"), ("csv", "1.1"), False),
         (("csv", "1.10"), ("csv", "1.100"), False),
         (("xlsx", "1.1"), ("xlsx", "1.10"), False),
+        (("xlsx", "1.1"), ("csv", "1.10"), False),
+        (("csv", "1.10"), ("xlsx", "1.1"), False),
     ],
 )
-def test_a_workbooks_number_is_the_same_cell_in_any_spelling(commands, page, service, one, other, is_same):
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_a_workbooks_number_is_the_same_cell_in_any_spelling(commands, page, service, is_joined, one, other, is_same):
     tag = llm("tag", "{{ item.text }} {{ item.cell }}", schema=labels("bug", "idea"))
-    document = commands.file(each(posting(service, "{{ item.text }}"), tag, collect="last"))
+    table = "{{ [{'text': 'a', 'team': 'fix'}] }}"
+    join = step("lookup", "joined", items="{{ rows }}", table=table, by="{{ item.text }}", table_by="{{ item.text }}")
+    rows = "{{ joined }}" if is_joined else "{{ rows }}"
+    steps = join, loop("each", rows, posting(service, "{{ item.text }}"), tag, collect="last")
+    document = commands.file(flow(*steps, inputs={"rows": "list"}))
 
     def run(kind, cell):
         data = (

@@ -1,11 +1,15 @@
 """A question's Approve and Reject exits: what it gives, and keeping a rejected row from passing for an approved one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from graph.names import providers
 from graph.plan import Plan, PlanNode
+from graph.possible import ANYTHING, alternatives, values_at
+from graph.problems import Problem
 from graph.templates import FillError
+from graph.templates.paths import KeyPath
 from graph.values import as_text, quote
 from graph.wiring import element_name
 
@@ -13,6 +17,7 @@ APPROVE, REJECT = EXITS = ("approve", "reject")
 DECISION, APPROVED, REJECTED = "decision", "approved", "rejected"
 WRITTEN = "text"
 """The field that holds a written answer beside its decision."""
+_ALTERNATIVES_SEEN = 100
 
 
 class Decided(dict[str, Any]):
@@ -39,6 +44,68 @@ def decision_in(output: Any) -> Any:
 
 def filter_advice(question: PlanNode) -> str:
     return f'Keep only the rows whose {question.id}.{DECISION} is "{APPROVED}", with a Filter or a Branch.'
+
+
+def written_whole(value: Any, node: PlanNode, setting: str, *, is_alone: bool, is_sure: bool) -> Iterator[Problem]:
+    """Where a text is meant, an answer's decision would be sent along with it, and a rejection in its place.
+
+    `value` is what one expression of the setting may give. With `is_sure` it is worked out for every row.
+    """
+    values = list(islice(alternatives(value), _ALTERNATIVES_SEEN))
+    question = next((each.question for each in values if isinstance(each, Decided)), None)
+    if not question or not node.kind or setting == "inputs":
+        return
+    if is_alone and not node.kind.recorded and node.kind.fillings().get(setting) != "text":
+        return
+    writes = f"{quote(node.id)} writes out the whole answer of {quote(question.id)}"
+    if any(isinstance(each, str) for each in values):
+        if is_sure:
+            message = f"{writes} where it was rejected. Have the loop collect rows. {filter_advice(question)}"
+            yield Problem("missing_field", node.id, message)
+    elif not question.config.get("schema"):
+        message = f"{writes}, with its decision. Read its field {quote(WRITTEN)}, as in {question.id}.{WRITTEN}."
+        yield Problem("missing_field", node.id, message)
+
+
+def reads_of_rejected(value: Any, keys: KeyPath, written: str, node: PlanNode) -> Iterator[Problem]:
+    """For a read that is worked out for every row: a rejection has no field but its decision."""
+    for length, key in enumerate(keys):
+        holder = _first_at(value, keys[:length])
+        if isinstance(holder, Decided) and key != DECISION and holder.question is not node:
+            question = holder.question
+            is_beside = node.parent == question.parent
+            advice = f"Wire it from the exit {quote(APPROVE)} alone." if is_beside else filter_advice(question)
+            message = f"{quote(node.id)} reads {written}, and so fails where that was rejected. {advice}"
+            yield Problem("likely_mistake", node.id, message)
+
+
+def reads_of_drafts(
+    plan: Plan,
+    reviews: Iterable[tuple[PlanNode, PlanNode]],
+    outputs: Mapping[PlanNode, Any],
+    value: Any,
+    keys: KeyPath,
+    written: str,
+    node: PlanNode,
+) -> Iterator[Problem]:
+    """For a step that sends: a draft lacks its reviewer's edits. `outputs` are the steps' possible values."""
+    holder = _first_at(value, keys[:-1])
+    for question, draft in reviews:
+        is_later = node.parent != question.parent or node.upstream >> question.position & 1
+        is_draft = isinstance(holder, dict) and holder is outputs.get(draft)
+        # Without a file the rows' columns are not known, and so only the key tells.
+        if holder is ANYTHING and draft.id in keys and node.parent != question.parent:
+            is_draft = draft in providers(plan, node)
+        if is_later and is_draft:
+            message = (
+                f"{quote(node.id)} reads {written}, which lacks the edits made at {quote(question.id)}. "
+                f"To send what was reviewed, read it from {quote(question.id)}."
+            )
+            yield Problem("likely_mistake", node.id, message)
+
+
+def _first_at(value: Any, keys: KeyPath) -> Any:
+    return next(alternatives(next(values_at(value, keys), None)))
 
 
 def lack_check(plan: Plan, node: PlanNode) -> Callable[[Callable[[str], Any]], None] | None:

@@ -12,13 +12,13 @@ from typing import Any
 
 from jinja2 import nodes
 
-from graph.approvals import APPROVE, DECISION, REJECT, WRITTEN, Decided, filter_advice, has_exits, reviews_in
+from graph.approvals import REJECT, Decided, has_exits, reads_of_drafts, reads_of_rejected, reviews_in, written_whole
 from graph.cells import CellError, find_column
 from graph.choices import open_fields
 from graph.conflicts import port_needs
 from graph.files import is_file, why_no_text
 from graph.kinds import SECRETS
-from graph.names import GUARDRAIL_NAME, providers
+from graph.names import GUARDRAIL_NAME
 from graph.plan import Level, Plan, PlanNode
 from graph.possible import ANYTHING, Choice, OneOf, allowed_by, alternatives, choices_of, entry_of, values_at
 from graph.problems import Problem
@@ -174,51 +174,12 @@ class FieldCheck:
                     for it in split(value)
                 ]
                 for part in parts if self.has_decisions else ():
-                    self._check_written_whole(part, reading, is_alone=len(parts) == 1)
+                    is_sure = reading.is_certain and not part.is_selected
+                    self.unmet += written_whole(
+                        part.value, reading.node, reading.setting, is_alone=len(parts) == 1, is_sure=is_sure
+                    )
                 return parts[0] if len(parts) == 1 else Known()
         return Known()
-
-    def _check_written_whole(self, known: Known, reading: Reading, is_alone: bool) -> None:
-        """Where a text is meant, an answer's decision would be sent along with it, and a rejection in its place."""
-        node, values = reading.node, list(islice(alternatives(known.value), ROWS_LISTED_FROM))
-        question = next((each.question for each in values if isinstance(each, Decided)), None)
-        if not question or not node.kind or reading.setting == "inputs":
-            return
-        if is_alone and not node.kind.recorded and node.kind.fillings().get(reading.setting) != "text":
-            return
-        writes = f"{quote(node.id)} writes out the whole answer of {quote(question.id)}"
-        if any(isinstance(each, str) for each in values):
-            if reading.is_certain and not known.is_selected:
-                message = f"{writes} where it was rejected. Have the loop collect rows. {filter_advice(question)}"
-                self.unmet.append(Problem("missing_field", node.id, message))
-        elif not question.config.get("schema"):
-            message = f"{writes}, with its decision. Read its field {quote(WRITTEN)}, as in {question.id}.{WRITTEN}."
-            self.unmet.append(Problem("missing_field", node.id, message))
-
-    def _check_approved(self, known: Known, keys: KeyPath, written: str, reading: Reading) -> None:
-        for length, key in enumerate(keys) if reading.is_certain and not known.is_selected else ():
-            holder = _first_at(known.value, keys[:length])
-            if isinstance(holder, Decided) and key != DECISION and holder.question is not reading.node:
-                question = holder.question
-                is_beside = reading.node.parent == question.parent
-                advice = f"Wire it from the exit {quote(APPROVE)} alone." if is_beside else filter_advice(question)
-                message = f"{quote(reading.node.id)} reads {written}, and so fails where that was rejected. {advice}"
-                self.unmet.append(Problem("likely_mistake", reading.node.id, message))
-
-    def _check_reviewed(self, known: Known, keys: KeyPath, written: str, node: PlanNode) -> None:
-        holder = _first_at(known.value, keys[:-1])
-        for question, draft in self.reviews:
-            is_later = node.parent != question.parent or node.upstream >> question.position & 1
-            is_draft = isinstance(holder, dict) and holder is self.outputs.get(draft)
-            # Without a file the rows' columns are not known, and so only the key tells.
-            if holder is ANYTHING and draft.id in keys and node.parent != question.parent:
-                is_draft = draft in providers(self.plan, node)
-            if is_later and is_draft:
-                message = (
-                    f"{quote(node.id)} reads {written}, which lacks the edits made at {quote(question.id)}. "
-                    f"To send what was reviewed, read it from {quote(question.id)}."
-                )
-                self.unmet.append(Problem("likely_mistake", node.id, message))
 
     def _walk(self, tree: nodes.Node, reading: Reading) -> Known:
         needed, maybe = replace(reading, is_optional=False), replace(reading, is_certain=False)
@@ -302,10 +263,12 @@ class FieldCheck:
         if len(self.missing) >= MOST_MISSING:
             return Known()
         if leads_somewhere(keys):
-            if self.has_decisions:
-                self._check_approved(known, keys, written, reading)
+            if self.has_decisions and reading.is_certain and not known.is_selected:
+                self.unmet += reads_of_rejected(known.value, keys, written, reading.node)
             if self.reviews and reading.node.kind and reading.node.kind.info.name in ("http", "email"):
-                self._check_reviewed(known, keys, written, reading.node)
+                self.unmet += reads_of_drafts(
+                    self.plan, self.reviews, self.outputs, known.value, keys, written, reading.node
+                )
             return reached(keys)
         found = next(length for length in reversed(range(len(keys))) if leads_somewhere(keys[:length]))
         holder, key = reached(keys[:found]), keys[found]
@@ -394,10 +357,6 @@ class FieldCheck:
             return find_column(key, self.tested) is not None
         except CellError:
             return True
-
-
-def _first_at(value: Any, keys: KeyPath) -> Any:
-    return next(alternatives(next(values_at(value, keys), None)))
 
 
 def _filled_part(node: PlanNode, setting: str) -> Any:

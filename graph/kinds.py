@@ -128,6 +128,11 @@ def setting(
     return Field(default, title=title, json_schema_extra=extra, **constraints)
 
 
+def answer_fields_setting(description: str) -> Any:
+    """The `schema` of a step that gives fields, which the editor copies from one such step to another."""
+    return setting("Answer fields", None, alias="schema", fill="choices", widget="schema", description=description)
+
+
 @dataclass(frozen=True)
 class KindInfo:
     name: str

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from graph.cells.columns import bare_name
-from graph.files import is_file
+from graph.files import has_fields, is_file
 from graph.plan import PlanNode
 from graph.replies import is_reply, without_headers
 from graph.structural import DEFAULT_LOOP_VAR
@@ -15,6 +15,19 @@ from graph.structural import DEFAULT_LOOP_VAR
 def as_row(value: Any, name: str) -> dict[str, Any]:
     """A plain value or a file is the column of that name, and null, which a failed item gives, has no column."""
     return value if isinstance(value, dict) and not is_file(value) else {} if value is None else {name: value}
+
+
+def field_of(whole: Any, field: str | None) -> Any:
+    """One cell of an item or an output. Without a field, a value that has none is its own cell."""
+    if not has_fields(whole):
+        return whole if field is None else None
+    if field is None:
+        return None
+    if field in whole:
+        return whole[field]
+    # A row holds an earlier step's output, whose fields are columns such as `tag.topic`.
+    step, dot, inner = field.partition(".")
+    return whole[step].get(inner) if dot and has_fields(whole.get(step)) else None
 
 
 def is_group(row: Any) -> bool:

@@ -14,10 +14,10 @@ from graph.plan import Plan, PlanNode
 from graph.values import quote
 from graph.wording import listed
 from runtime.corrections.rows import GoneRows, ItemMark, StepInput, cells_of
-from runtime.corrections.values import is_same, with_value
+from runtime.corrections.values import is_same, laid_over, standing
 from runtime.filling import in_thread
 from runtime.frames import Frame, PassItems
-from runtime.records import StepRecord
+from runtime.records import Corrected, StepRecord
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class CorrectionFinder:
 
     async def find(self, node: PlanNode, frame: Frame) -> list[Correction]:
         """One for each field at most: that of the row's own identity, or else the latest."""
-        return list({each.field: each for each in await self._of_row(node, frame) if not each.is_taken_back}.values())
+        return standing(await self._of_row(node, frame))
 
     async def last_change(self, sender: PlanNode, frame: Frame) -> int:
         """The stamp of the latest correction or take-back that may have changed what this step sends here, or 0."""
@@ -114,19 +114,18 @@ class CorrectionFinder:
     async def doubt(self, sender: PlanNode, frame: Frame) -> str | None:
         """Why that step should send nothing for this row."""
         for node, its_frame, record in self._results_before(sender, frame):
-            own, ran_with = record.corrected or (record.output, ())
-            verdicts, output = {id: (revision, fits) for id, revision, fits in ran_with}, own
-            for each in await self.find(node, its_frame):
-                if verdicts.get(each.id) == (each.revision, False) or has_fields(own) == (each.field is None):
+            ran_with = record.corrected or Corrected(record.output, ())
+            changed, fits = partial(self._changed, node, its_frame), partial(_has_its_place, ran_with.own)
+            output, laid = laid_over(ran_with, await self._of_row(node, its_frame), changed, fits)
+            for _, applies, names in laid:
+                if not applies:
                     return (
                         f"Nothing was sent, since this row's correction of {quote(node.id)} no longer fits its answer "
                         "fields. Correct it again or take that back, and then retry."
                     )
-                if not (changed := self._changed(node, its_frame, each)):
-                    output = with_value(output, each.field, each.value)
-                elif each.id in verdicts:
+                if names:
                     return (
-                        f"Nothing was sent, since {listed(changed)} changed after {quote(node.id)} was corrected for "
+                        f"Nothing was sent, since {listed(names)} changed after {quote(node.id)} was corrected for "
                         "this row. Save that correction again or take it back, and then retry."
                     )
             if not is_same(output, record.output):
@@ -142,9 +141,12 @@ class CorrectionFinder:
             yield from self._results_before(self._plan.nodes[node.parent], frame.parent)
 
     def _changed(self, node: PlanNode, frame: Frame, correction: Correction) -> list[str]:
-        going_in = self._input(node)
-        columns = going_in.changed(correction.items, list(map(self._cells_of, frame.items, frame.path)))
-        return columns + sorted(going_in.names.intersection(correction.changed_inputs))
+        cells = list(map(self._cells_of, frame.items, frame.path))
+        return self._input(node).changed(correction.items, cells, correction.changed_inputs)
+
+
+def _has_its_place(answer: Any, correction: Correction) -> bool:
+    return has_fields(answer) != (correction.field is None)
 
 
 class LiveCorrections(Protocol):

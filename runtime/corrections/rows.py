@@ -115,14 +115,15 @@ class StepInput:
         self.columns = [Reads.of(plan, loop, readers) for loop in self.loops]
         self.names = {read.name for each in readers for read in each.references()}
 
-    def changed(self, marks: Sequence[ItemMark], cells: Sequence[Cells]) -> list[str]:
-        """The columns that are not as they were. Both go by loop, from the outermost inwards."""
-        return [
+    def changed(self, marks: Sequence[ItemMark], cells: Sequence[Cells], changed_inputs: Collection[str]) -> list[str]:
+        """Its columns and inputs that are not as they were. `marks` and `cells` go from the outermost loop inwards."""
+        columns = [
             (element_name(loop) or "item") if name == WHOLE else name
             for loop, read, mark, now in zip(self.loops, self.columns, marks, cells, strict=False)
             for name, was in mark.beside(now).items()
             if was != now[name] and name in read
         ]
+        return columns + sorted(self.names.intersection(changed_inputs))
 
 
 class GoneRows:

@@ -1,12 +1,13 @@
 """Putting a person's value into a step's answer."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 
 from graph.files import has_fields
 from graph.values import quote
 from graph.wording import listed
+from runtime.records import Corrected
 
 
 class Misfit(Exception):
@@ -15,6 +16,54 @@ class Misfit(Exception):
 
 def with_value(output: Any, field: str | None, value: Any) -> Any:
     return value if field is None else {**output, field: value}
+
+
+class CellValue(Protocol):
+    """A correction, as the engine or the database has it."""
+
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def revision(self) -> int: ...
+
+    @property
+    def field(self) -> str | None: ...
+
+    @property
+    def value(self) -> Any: ...
+
+    @property
+    def is_taken_back(self) -> bool: ...
+
+
+C = TypeVar("C", bound=CellValue)
+
+
+def standing(corrections: Iterable[C]) -> list[C]:
+    """One for each field at most: the last that has not been taken back."""
+    return list({each.field: each for each in corrections if not each.is_taken_back}.values())
+
+
+def laid_over(
+    ran_with: Corrected, corrections: Iterable[C], changed: Callable[[C], list[str]], fits: Callable[[C], bool]
+) -> tuple[Any, list[tuple[C, bool, Sequence[str]]]]:
+    """A step's output with today's corrections, and each of them with whether it applies and what has changed under it.
+
+    `fits` is asked only about one that the row did not run with as it is now.
+    """
+    verdicts = {id: (revision, applied) for id, revision, applied in ran_with.by}
+    output, found = ran_with.own, list[tuple[C, bool, Sequence[str]]]()
+    for each in standing(corrections):
+        # It was made after this row had run, for other cells.
+        if (names := changed(each)) and each.id not in verdicts:
+            continue
+        revision, applies = verdicts.get(each.id, (None, False))
+        if revision != each.revision:
+            applies = fits(each)
+        output = with_value(output, each.field, each.value) if applies else output
+        found.append((each, applies, names))
+    return output, found
 
 
 def is_same(one: Any, other: Any) -> bool:

@@ -64,7 +64,6 @@ class RunState(ABC):
         self.rejections = Rejections(plan, self.pending_calls) if self.pending_calls else None
         self.signals = Signals(plan, [node for node, rules in self.rules.items() if rules.step.gathers])
         self.failed_rows = FailedRows(plan)
-        self.loops_with_failures = self.failed_rows.loops
         self.has_local_steps = any(rules.step.local for rules in self.rules.values())
         self.has_calls = any(rules.is_call for rules in self.rules.values())
         self.needs_identities = self.has_calls

@@ -126,7 +126,7 @@ class Gatherer:
             steps = (step for record in self.kept.values() for step in record.steps)
             attempt.inner_calls = tally_of(steps, attempt.plan.nodes)
         if self.failed:
-            loop.engine.loops_with_failures.add(loop.node.id)
+            loop.engine.failed_rows.loops.add(loop.node.id)
         if self._met_until and settings.mode == "count":
             attempt.partial = self._met_until.partial
         else:

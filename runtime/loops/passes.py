@@ -21,6 +21,10 @@ from runtime.records import Identity, ItemPath, IterationStatus, LoopSource
 from runtime.samples import Sampler
 
 
+class FailedLoops(Protocol):
+    loops: set[str]
+
+
 class LoopEngine(Protocol):
     """What a loop needs of the engine."""
 
@@ -33,7 +37,9 @@ class LoopEngine(Protocol):
     sampler: Sampler
     views_loop_outputs: bool
     senders: set[PlanNode]
-    loops_with_failures: set[str]
+
+    @property
+    def failed_rows(self) -> FailedLoops: ...
 
     def iterate(self, loop: PlanNode, frame: Frame) -> Awaitable[None]: ...
 

@@ -5,7 +5,7 @@ from pydantic import BeforeValidator
 
 from graph.approvals import APPROVE, APPROVED, DECISION, EXITS, REJECT, REJECTED, WRITTEN, decision_in
 from graph.choices import open_fields, with_any_choices
-from graph.kinds import KindInfo, setting
+from graph.kinds import KindInfo, answer_fields_setting, setting
 from graph.problems import Refusal
 from graph.values import as_text, quote
 from runtime.calls.pending import Question
@@ -37,13 +37,8 @@ class Ask(Step):
     options: list[Annotated[str, BeforeValidator(as_text)]] | None = setting(
         "Options", None, fill="checked", description="The answers to choose from. Without any, the person writes one."
     )
-    answer_schema: dict[str, Any] | None = setting(
-        "Answer fields",
-        None,
-        alias="schema",
-        fill="choices",
-        widget="schema",
-        description="The JSON Schema of a form's fields, as in a Model step. Without one, the answer is text.",
+    answer_schema: dict[str, Any] | None = answer_fields_setting(
+        "The JSON Schema of a form's fields, as in a Model step. Without one, the answer is text."
     )
     suggestion: Any = setting(
         "Suggested answer", None, fill="suggestion", widget="text", description="What the person starts from."

@@ -5,7 +5,7 @@ from contextlib import nullcontext, suppress
 from typing import Any, Literal
 
 from graph.choices import with_any_choices
-from graph.kinds import KindInfo, setting
+from graph.kinds import KindInfo, answer_fields_setting, setting
 from graph.values import as_text, describe, quote
 from runtime.calls.results import Sort
 from runtime.connections.choice import Unavailable
@@ -49,13 +49,8 @@ class Llm(Step):
         advanced=True,
         description="A file for the model to read, or a list of files. Images and PDFs need a model with vision.",
     )
-    answer_schema: dict[str, Any] | None = setting(
-        "Answer fields",
-        None,
-        alias="schema",
-        fill="choices",
-        widget="schema",
-        description="A JSON Schema that the answer must fit. Without one, the output is text.",
+    answer_schema: dict[str, Any] | None = answer_fields_setting(
+        "A JSON Schema that the answer must fit. Without one, the output is text."
     )
     examples: list[Example] | None = setting(
         "Examples",

@@ -1,24 +1,26 @@
 """Saving a correction of one cell, and taking it back."""
 
+from collections.abc import Callable
 from datetime import timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
+from django.core.cache.backends.locmem import LocMemCache
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from graph.cells import using_notation
-from graph.choices import FilledSchema
 from graph.files import files_in
-from graph.names import viewpoints
+from graph.names import Viewpoint
 from graph.plan import Plan, PlanNode
 from graph.problems import Conflict, Refusal
-from graph.structural import LOOP_INDEX
+from graph.row_keys import value_digest
+from graph.rows import field_of
+from graph.structural import LOOP_INDEX, LOOP_TOTAL
 from graph.templates import FillError
 from graph.text import shortened
 from graph.values import MISSING, as_text, quote
-from graph.wiring import element_name
 from runtime.corrections.rows import WHOLE, ItemMark, Reads, StepInput, cells_of
 from runtime.corrections.values import Misfit, check_field, fitted
 from runtime.records import ItemPath
@@ -27,7 +29,6 @@ from studio.execution.starting.edits import inputs_of
 from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.flows.models import Flow
-from studio.reports.items.columns import Column
 from studio.reports.items.correction_marks import show_correction
 from studio.reports.presenting import chosen_loop
 from studio.reports.values.places import Place, value_at
@@ -36,12 +37,15 @@ from studio.runs.corrections import CellCorrection, can_be_corrected, input_dige
 from studio.runs.models import Iteration, Run
 from studio.runs.paths import WIDTH, path_key
 from studio.runs.reading import LoopReader, StoredSteps, items_around
+from studio.runs.scopes import RebuiltScopes
 
 LONGEST_VALUE = 100_000
 LONGEST_QUOTED = 100
+# Choices that come from a sheet's column take a reading of the whole sheet.
+_FILLED_SCHEMAS = LocMemCache("filled schemas", {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 64}})
 
 
-class Cell:
+class Cell(RebuiltScopes):
     """One result of one row. Raises Refusal if there is none that could be corrected."""
 
     def __init__(self, run: Run, loop: str | None, path: ItemPath, node: str, field: str | None) -> None:
@@ -84,7 +88,7 @@ class Cell:
 
     @property
     def own(self) -> Any:
-        return Column(self.node.id, self.field).part_of(self._own_output)
+        return field_of(self._own_output, self.field)
 
     @property
     def correction(self) -> CellCorrection | None:
@@ -94,7 +98,7 @@ class Cell:
     def shown(self) -> dict[str, Any]:
         schema = self._schema if self.field is None else self._schema.get("properties", {}).get(self.field)
         return {
-            "value": Column(self.node.id, self.field).part_of(self._steps.output(self.node.id)),
+            "value": field_of(self._steps.output(self.node.id), self.field),
             "own": self.own,
             "schema": schema if isinstance(schema, dict) else {},
             "correction": self.correction and show_correction(self.correction),
@@ -152,39 +156,35 @@ class Cell:
         if "schema" not in self.node.templates:
             return dict(self.node.settings.output_schema())
         summary = self._steps.shown(step).get("settings", {}).get("schema")
-        kept = _kept_schemas(self.run.pk, self.node.id, dump_json(summary))
-        if not kept:
-            try:
-                with using_notation(self.run.notation):
-                    filled: FilledSchema = self.node.templates["schema"].fill(self._lookup)
-            except FillError as error:
-                raise Refusal(f"The choices of this field cannot be worked out again. {error}") from None
-            kept.update(filled)
-        return kept
+        key = value_digest([str(self.run.pk), self.node.id, summary])
+        return dict(_FILLED_SCHEMAS.get_or_set(key, self._filled_schema) or {})
 
-    def _lookup(self, name: str) -> Any:
-        """As the step's scope was, from the run's records."""
-        for view in viewpoints(self.plan, self.node):
-            depth = self.loops.index(view.loop) + 1 if view.loop else 0
-            if view.loop and view.level.inputs_of:
-                given = view.level.inputs_of(self._items[depth - 1])
-            else:
-                given = {element_name(view.loop) or "": self._items[depth - 1]} if view.loop else {}
-                given |= {LOOP_INDEX: self.path[depth - 1]} if view.loop else inputs_of(self.run, self.plan)
-            for source in view.level.among(view.upstream)[::-1]:
-                if source.id == name or name in source.variables:
-                    output = value_at(self.run, Place(source.id, iteration=self.path[:depth]))
-                    is_whole = name in (source.id, source.policies.output_variable)
-                    return output if is_whole else output.get(name, MISSING) if isinstance(output, dict) else MISSING
-            if name in given:
-                return given[name]
-        return MISSING
+    def _filled_schema(self) -> dict[str, Any]:
+        try:
+            with using_notation(self.run.notation):
+                return dict(self.node.templates["schema"].fill(self.scope(self.node)))
+        except FillError as error:
+            raise Refusal(f"The choices of this field cannot be worked out again. {error}") from None
 
+    def _loop_variable(self, loop: PlanNode, name: str) -> Any:
+        depth = self.loops.index(loop)
+        return {LOOP_INDEX: self.path[depth], LOOP_TOTAL: MISSING}.get(name, self._items[depth])
 
-@lru_cache(maxsize=64)
-def _kept_schemas(run_id: Any, node: str, summary: str) -> dict[str, Any]:
-    """To be filled once, since choices that come from a sheet's column take a reading of the whole sheet."""
-    return {}
+    def _inherited(self, view: Viewpoint, name: str) -> Callable[[], Any] | None:
+        if view.loop is None:
+            return lambda: inputs_of(self.run, self.plan).get(name, MISSING)
+        given = view.level.inputs_of(self._items[0]) if view.level.inputs_of else {}
+        return (lambda: given[name]) if name in given else None
+
+    def _output_of(self, node: PlanNode) -> Any:
+        depth = len(list(self.plan.loops_around(node)))
+        return value_at(self.run, Place(node.id, iteration=self.path[:depth]))
+
+    def _written(self, node: PlanNode, name: str) -> Any:
+        output = self._output_of(node)
+        if name == node.policies.output_variable:
+            return output
+        return output.get(name, MISSING) if isinstance(output, dict) else MISSING
 
 
 def _step(run: Run, plan: Plan, loop: str | None, id: str) -> PlanNode:

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 
 from graph.choices import open_fields
 from graph.plan import Plan, PlanNode
+from graph.rows import field_of
 from runtime.corrections.rows import Cells, GoneRows, ItemMark, StepInput, digest_of
-from runtime.corrections.values import Misfit, fitted, is_same, with_value
+from runtime.corrections.values import Misfit, fitted, is_same, laid_over
+from runtime.records import Corrected
 from runtime.step import Step
 from runtime.steps.ask import Ask
 from runtime.steps.email import Email
@@ -175,26 +177,23 @@ class RunCorrections:
     ) -> CorrectedStep:
         """`stored` is the step's output in its record. `cells` gives those of its item and the items around it."""
         node = self.plan.nodes[step["node"]]
-        own, ran_with = step.get(CORRECTED, (stored, ()))
-        verdicts = {id: (revision, fits) for id, revision, fits in ran_with}
-        shown, found = own, []
-        for each in {each.field: each for each in corrections if not each.is_taken_back}.values():
-            is_from_here = each.run == self.run.pk
-            changed = [] if is_from_here else self._changed(node, each, cells())
-            # It was made after this row had run, for other cells.
-            if changed and each.pk not in verdicts:
-                continue
-            revision, applies = verdicts.get(each.pk, (None, False))
-            if revision != each.revision:
-                applies = is_from_here or (is_offered(self.run, each) and _fits(node, own, each))
-            shown = with_value(shown, each.field, each.value) if applies else shown
-            found.append(CellCorrection(node.id, each, _cell_of(own, each.field), applies, changed))
-        return CorrectedStep(own, shown, stored, found)
+        ran_with = Corrected(*step.get(CORRECTED, (stored, ())))
+        own, run = ran_with.own, self.run
 
-    def _changed(self, node: PlanNode, correction: Correction, cells: Sequence[Cells]) -> list[str]:
-        going_in = self._going_in(node)
-        columns = going_in.changed([ItemMark(*each) for each in correction.items], cells)
-        return columns + sorted(going_in.names.intersection(changed_inputs(correction, self.inputs)))
+        def changed(each: Correction) -> list[str]:
+            if each.run == run.pk:
+                return []
+            marks = [ItemMark(*mark) for mark in each.items]
+            return self._going_in(node).changed(marks, cells(), changed_inputs(each, self.inputs))
+
+        def fits(each: Correction) -> bool:
+            return each.run == run.pk or (is_offered(run, each) and _fits(node, own, each))
+
+        shown, laid = laid_over(ran_with, corrections, changed, fits)
+        found = [
+            CellCorrection(node.id, each, field_of(own, each.field), applies, names) for each, applies, names in laid
+        ]
+        return CorrectedStep(own, shown, stored, found)
 
     @cached_property
     def inputs(self) -> dict[str, str]:
@@ -212,10 +211,6 @@ def input_digests(run: Run, plan: Plan) -> dict[str, str]:
 
 def changed_inputs(correction: Correction, inputs: Mapping[str, str]) -> list[str]:
     return [name for name, digest in correction.inputs.items() if inputs.get(name, digest) != digest]
-
-
-def _cell_of(output: Any, field: str | None) -> Any:
-    return output if field is None else output.get(field) if isinstance(output, dict) else None
 
 
 def _fits(node: PlanNode, own: Any, correction: Correction) -> bool:

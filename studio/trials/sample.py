@@ -7,19 +7,19 @@ from functools import cache, partial
 from typing import Any, NoReturn
 
 from graph.lengths import LoopLength
-from graph.names import Viewpoint, providers, viewpoints
+from graph.names import Viewpoint, providers
 from graph.plan import PlanNode
 from graph.structural import LOOP_INDEX, LOOP_TOTAL, ListSettings, StartSettings
 from graph.templates import FillError
 from graph.values import MISSING
 from graph.wiring import element_name
 from runtime.errors import StepError
-from runtime.frames import Frame, Lookup
-from runtime.records import ItemPath, StepRecord
+from runtime.records import ItemPath
 from studio.execution.starting.retrying import has_the_attached_files
 from studio.runs.models import PassRow, Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
+from studio.runs.scopes import RebuiltScopes
 from studio.trials.effects import Effect, effect_of
 from studio.trials.history import History, Trace, edited_items
 from studio.trials.known import UNTRIED, AttachedList, NotKnown, list_in, rows_of, stored_value
@@ -35,7 +35,9 @@ class Turn:
     element: Any = MISSING
 
 
-class Sample:
+class Sample(RebuiltScopes):
+    """Its scopes raise NotKnown for a value that is not known."""
+
     def __init__(self, history: History, item: ItemPath, given: Mapping[str, Any]) -> None:
         """`item` is cut or filled up to suit each node, and held within the lists that are known.
 
@@ -76,39 +78,14 @@ class Sample:
     def path_of(self, node: PlanNode) -> ItemPath:
         return self.turn(self.plan.nodes[node.parent]).path if node.parent else ()
 
-    def scope(self, node: PlanNode, *, inside: bool = False) -> Lookup:
-        """As a step's scope in a run, but it raises NotKnown."""
-        return partial(self._lookup, node, inside)
-
-    def _lookup(self, node: PlanNode, inside: bool, name: str) -> Any:
-        """The engine's own frames decide which value the name stands for.
-
-        They hold a function in place of each value, so that only the chosen one is read from the database.
-        """
-        lookup: Lookup | None = None
-        for view in reversed(list(viewpoints(self.plan, node, inside=inside))):
-            lookup = self._frame(view, name, lookup).scope(view.upstream)
-        read = lookup(name) if lookup else MISSING
-        return MISSING if read is MISSING else read()
-
-    def _frame(self, view: Viewpoint, name: str, outer: Lookup | None) -> Frame:
-        """A level's frame as a run would have filled it, but only with what is called `name`."""
-        inherited: dict[str, Callable[[], Any]] = {}
-        loop_variables: dict[str, Callable[[], Any]] = {}
+    def _inherited(self, view: Viewpoint, name: str) -> Callable[[], Any] | None:
         if view.loop is None:
-            if name in self.plan.inputs:
-                inherited[name] = partial(self._input, name)
-        elif name in (LOOP_INDEX, LOOP_TOTAL, element_name(view.loop)):
-            loop_variables[name] = partial(self._loop_variable, view.loop, name)
-        elif name not in view.level.loop_names and self._is_carried(view.loop, name):
-            inherited[name] = _depends_on_earlier_items
-        frame = Frame(view.level, inherited, outer, loop_variables)
-        for source in view.level.among(view.upstream):
-            if source.id == name:
-                frame.records[source.position] = StepRecord(name, "succeeded", partial(self.output, source))
-            if name in source.variables and not self._was_skipped(source):
-                frame.write(source, {name: partial(self._written, source, name)})
-        return frame
+            return partial(self._input, name) if name in self.plan.inputs else None
+        is_carried = name not in view.level.loop_names and self._is_carried(view.loop, name)
+        return _depends_on_earlier_items if is_carried else None
+
+    def _output_of(self, node: PlanNode) -> Any:
+        return self.output(node)
 
     def _loop_variable(self, loop: PlanNode, name: str) -> Any:
         turn = self.turn(loop)

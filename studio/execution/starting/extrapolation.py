@@ -11,7 +11,8 @@ from studio.execution.starting.efforts import Effort
 from studio.runs.models import PassRow, Run
 from studio.runs.paths import path_key
 
-_Z = NormalDist().inv_cdf(0.975)
+CONFIDENCE = 0.95
+Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 # Student's t for 95%, at the degrees of freedom where the series in `_t` is too low.
 _T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
 
@@ -138,5 +139,5 @@ def _variance(values: list[float]) -> float:
 
 
 def _t(freedom: int) -> float:
-    series = _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
+    series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
     return _T.get(freedom, series)

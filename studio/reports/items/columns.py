@@ -9,6 +9,7 @@ from graph.files import has_fields
 from graph.names import viewpoints
 from graph.plan import Plan, PlanNode, gets_replies
 from graph.replies import without_headers
+from graph.rows import field_of
 from graph.shapes import Shape, output_shape
 from graph.wiring import element_name
 from runtime.records import IterationRecord
@@ -21,18 +22,6 @@ Outputs = Mapping[str, Any]
 """One item's outputs, by step."""
 
 UNKNOWN = Shape()
-
-
-def _field_of(whole: Any, field: str | None) -> Any:
-    if not has_fields(whole):
-        return whole if field is None else None
-    if field is None:
-        return None
-    if field in whole:
-        return whole[field]
-    # See `Spreading`.
-    step, dot, inner = field.partition(".")
-    return whole[step].get(inner) if dot and has_fields(whole.get(step)) else None
 
 
 def earlier_steps(plan: Plan, loop: PlanNode) -> list[PlanNode]:
@@ -116,7 +105,7 @@ class Column:
 
     def part_of(self, whole: Any) -> Any:
         """Its cell, given the item or its step's output."""
-        return _field_of(whole, self.field)
+        return field_of(whole, self.field)
 
     def shape(self, loop: PlanNode, item: Shape = UNKNOWN) -> Shape:
         """What the flow says of its cells, given what it says of the loop's item."""
@@ -144,7 +133,7 @@ class LineColumn(Column):
         return super().label(loop) if self.part is None else f"{super().label(loop)}.{self.part}"
 
     def cell(self, line: Any) -> Any:
-        return _field_of(line, self.part)
+        return field_of(line, self.part)
 
     def shape(self, loop: PlanNode, item: Shape = UNKNOWN) -> Shape:
         return _shape_of(super().shape(loop, item).element or UNKNOWN, self.part)

@@ -3,11 +3,9 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
-CONFIDENCE = 0.95
-Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+from studio.execution.starting.extrapolation import CONFIDENCE, Z
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import { useFlow } from "../api/flows";
 import { type FlowTriggers, publishForTriggers, type Trigger, useTriggers } from "../api/triggers";
 import { useAction } from "../api/useAction";
 import { NotificationsPanel } from "../notifications/NotificationsPanel";
+import { ShareButton } from "../sharing/ShareButton";
 import { UnloadedPage } from "../shell/ErrorPages";
 import { Page, usePageTitle } from "../shell/Page";
 import { EmptyState } from "../ui/EmptyState";
@@ -74,7 +75,11 @@ export function TriggersPage() {
   );
 
   return (
-    <Page flow={{ id: flowId, tab: "triggers" }} title={name}>
+    <Page
+      flow={{ id: flowId, tab: "triggers" }}
+      title={name}
+      share={<ShareButton workspace={flow.data.workspace} flow={flowId} />}
+    >
       <Group justify="space-between" align="start">
         <div>
           <Title order={1}>Triggers</Title>

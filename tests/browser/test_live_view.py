@@ -56,7 +56,7 @@ def test_the_editor_shows_a_trial_as_it_goes_and_the_way_of_each_item(server, pa
     expect(canvas.node("classify")).to_contain_text("Running")
     expect_way(canvas, *entry)
     release("hello")
-    expect_marks(canvas, each=["tried 3", "1 failed"], result=["Done"])
+    expect_marks(canvas, each=["tried 3", "1 failed"], result=["Partly done"])
     other_way = ("classify", "urgent"), ("urgent", "thank", "false"), ("thank", "each")
     expect_way(canvas, *entry, *other_way, ("each", "result", "after"))
     control.get_by_label("Number of the item").fill("99")

@@ -241,3 +241,10 @@ def test_a_rejection_that_a_later_approval_has_replaced_does_not_hold(commands, 
     document = flow(subflow("check", "review"), post(service, "after", "1"), inputs={"rows": "list"})
     decide_in_children(commands, document)
     assert sent(service) == {"after": [1]}
+
+
+def test_no_mail_goes_to_a_rejected_row_of_the_original_list(commands, smtp):
+    smtp.store()
+    mail = step("email", "send", to="{{ item.body }}@example.org", subject="Hello", body="Hello")
+    decide(commands, reviewing(loop("later", "{{ rows }}", mail, on_error="continue")))
+    assert [each.recipients for each in smtp.received] == [["yes@example.org"]]

@@ -26,7 +26,6 @@ from runtime.corrections.values import Misfit, check_field, fitted
 from runtime.records import ItemPath
 from studio.execution.scripts import script_only
 from studio.execution.starting.edits import inputs_of
-from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.flows.models import Flow
 from studio.reports.items.correction_marks import show_correction
@@ -35,6 +34,7 @@ from studio.reports.values.places import Place, value_at
 from studio.results.models import Correction
 from studio.runs.corrections import CellCorrection, can_be_corrected, input_digests
 from studio.runs.models import Iteration, Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import WIDTH, path_key
 from studio.runs.reading import LoopReader, StoredSteps, items_around
 from studio.runs.scopes import RebuiltScopes

@@ -17,7 +17,6 @@ from runtime.records import ItemPath, IterationRecord, StepRecord
 from runtime.tally import all_reused
 from runtime.usage import Usage
 from studio.asks.models import open_asks
-from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.reports.fetching_loops import fetching_loops
 from studio.reports.serializers.runs import RunAskSerializer, RunSummarySerializer
@@ -25,6 +24,7 @@ from studio.reports.serializers.state import RunProgressSerializer
 from studio.reports.step_asks import add_asks
 from studio.runs import slots
 from studio.runs.models import MOVING, Run, RunFile, Status
+from studio.runs.outline import outline_of
 from studio.runs.packing import LACKS, SET_ASIDE, unpack_step
 
 PARTLY_FAILED = "Some of its inner items or child runs failed."

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from graph.plan import PlanNode
 from graph.row_keys import value_digest
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.renaming import fields_renamed_in
 from studio.reports.items.columns import Column, Columns
 from studio.reports.items.selection import comparable
 from studio.reports.scoring.first_look import FirstLook
 from studio.reports.scoring.verdicts import Score, ScoredRow, Scorer, Scoring, difference
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import keys_in, read_chunks
 

@@ -17,10 +17,10 @@ from runtime.errors import StepError
 from runtime.loops.identities import Identifier
 from runtime.loops.sources import at_indexes
 from runtime.samples import MOST_PICKED, SampleKind, Sampling, UnfitSample, feeding_loops, sampled_loop, value_in
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.selection import Selection
 from studio.reports.scoring.choice import scorer_for
 from studio.runs.models import Iteration, Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import ENTRIES_AT_ONCE, LoopReader
 from studio.trials.known import NotKnown, StoredList, first_rows, list_in, rows_of

@@ -16,7 +16,6 @@ from runtime.samples import Sampling
 from runtime.steps.llm import Llm
 from runtime.target import leading_to
 from studio.execution.starting.retrying import has_the_attached_files, is_call
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
 from studio.flows.renamed_reads import with_reads_renamed
 from studio.reports.items.cell_text import readable
@@ -27,6 +26,7 @@ from studio.reports.scoring.inputs import models_behind
 from studio.reports.scoring.verdicts import ScoredRow, Scoring
 from studio.runs.models import Run
 from studio.runs.models.run import BEFORE_VARIANTS
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
 from studio.trials.answers import Answers, RunLoop

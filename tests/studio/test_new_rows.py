@@ -11,10 +11,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from python_calamine import CalamineWorkbook
 
-from studio.execution.starting.run_requests import TriggerEvent, outline_of, record
+from studio.execution.starting.run_requests import TriggerEvent, record
 from studio.operations.retention.pruning import Pruning
 from studio.runs.models import Run
 from studio.runs.new_rows import EarlierRows
+from studio.runs.outline import outline_of
 from studio.triggers.events import checked_request, fire
 from studio.triggers.models import Trigger
 from tests.flows import ask, assign, branch, checkpoint, each, flow, llm, loop, output, step, subflow, text

@@ -8,8 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studio.execution.starting.efforts import efforts_of
-from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.sdk import AgentFlow, run_flow
 from studio.sdk import loop as script_loop
 from studio.triggers.events import fire

@@ -11,12 +11,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from runtime.records import LoopSource
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.export import export
 from studio.reports.items.scanning import Matcher
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.status_chunks import Chunk, keys_in, new_chunks
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, text
 from tests.model_server import Reply

@@ -4,11 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
 from studio.reports.items.layout import stored_choices
 from studio.reports.scoring.statistics import Agreement, PairedDifference
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from tests.flows import assign, each, flow, llm, loop, text
 from tests.studio.test_columns import download
 

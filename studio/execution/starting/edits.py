@@ -27,10 +27,10 @@ from runtime.edits import (
 from runtime.loops.identities import Identifier
 from studio.execution.leases import Lease
 from studio.execution.starting.repeats import latest_retry
-from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.runs import slots
 from studio.runs.models import ItemEdit, Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key
 from studio.storage.references import keep_named
 

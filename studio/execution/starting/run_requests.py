@@ -32,7 +32,6 @@ from studio.runs import slots
 from studio.runs.models import Run
 from studio.runs.models.run import notation_of
 from studio.runs.new_rows import BY_HAND
-from studio.runs.outline import outline_of as outline_of
 from studio.storage.references import keep_named
 
 

@@ -15,7 +15,6 @@ from graph.values import as_text, quote
 from runtime.records import Made
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.differences import differences
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.insight.circumstances import changed_circumstances
 from studio.reports.insight.matching import Group, Level, Pair, Result, Side, matched
 from studio.reports.insight.summary import LONGEST_SHOWN
@@ -25,6 +24,7 @@ from studio.reports.scoring.verdicts import Scorer, Scoring
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.reports.serializers.state import MadeSerializer
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import STATUSES

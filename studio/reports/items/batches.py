@@ -7,10 +7,10 @@ from graph.batches import ROWS
 from runtime.loops.batches import batch_item, batch_totals
 from runtime.records import IterationRecord
 from studio.execution.starting.edits import inputs_of
-from studio.execution.starting.run_requests import outline_of
 from studio.fields import dump_json
 from studio.runs.counts import no_counts, warnings_of
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 from studio.runs.slots import Change

@@ -9,8 +9,8 @@ from graph.problems import Refusal
 from graph.wiring import element_name
 from runtime.edits import Keys, changed_cells, list_at
 from studio.execution.starting.edits import edited_in, given_inputs, source_keys
-from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import ItemEdit, Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key, path_of
 
 

@@ -18,7 +18,6 @@ from graph.values import quote
 from runtime.spill import SpillMap
 from runtime.steps.checkpoint import Checkpoint
 from runtime.steps.subflow import Subflow
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import HeaderFilter
 from studio.reports.items.correction_marks import STALE, marks_of, stale_reason
 from studio.reports.items.export_rows import ExportRow, read_rows
@@ -27,6 +26,7 @@ from studio.reports.items.selection import Selection
 from studio.reports.items.tracing import Origin, loops_before, origin_of_items
 from studio.runs.counts import FELL_BACK
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.packing import LACKS
 from studio.runs.paths import path_key
 from studio.runs.reading import ENTRIES_AT_ONCE, LoopReader

@@ -14,7 +14,6 @@ from graph.column_choices import OUTER, ColumnChoices
 from graph.plan import PlanNode
 from graph.values import as_text
 from runtime.tables.grid import MAX_COLUMNS
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, lines_in
 from studio.reports.items.correction_marks import Marks, marks_of
@@ -29,6 +28,7 @@ from studio.reports.items.scanning import Ranking, rank_of
 from studio.reports.items.selection import Selection
 from studio.reports.items.sheet_cells import SheetCells
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 WhichColumns = Literal["chosen", "all"]
 LENGTH_BYTES = 4

@@ -8,12 +8,12 @@ from graph.problems import Refusal
 from graph.values import describe, quote
 from graph.wiring import element_name
 from graph.wording import listed, suggestion
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, Columns, ListColumns, Outputs
 from studio.reports.items.layout import stored_choices
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 SAMPLED = 50
 

@@ -11,7 +11,6 @@ from graph.plan import Plan, PlanNode
 from graph.text import shortened
 from graph.values import as_text
 from runtime.records import IterationRecord
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column, Columns, HeaderFilter, LineColumn, ListColumns, lines_in, outputs_of
 from studio.reports.items.correction_marks import is_correctable, marks_of
@@ -22,6 +21,7 @@ from studio.reports.items.scanning import item_and_line
 from studio.reports.items.selection import Selection
 from studio.reports.presenting import show_ending
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_of
 from studio.runs.reading import LoopReader
 from studio.runs.searching import folded

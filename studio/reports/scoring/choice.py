@@ -4,13 +4,13 @@ from django.db import transaction
 
 from graph.column_choices import with_steps_renamed
 from graph.plan import PlanNode
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
 from studio.flows.renaming import fields_renamed_in
 from studio.reports.items.columns import Column
 from studio.reports.scoring.first_look import FirstLook
 from studio.reports.scoring.verdicts import Scorer, Scoring
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 
 def scorer_for(run: Run, loop: PlanNode) -> Scorer:

@@ -9,7 +9,6 @@ from graph.problems import Refusal
 from graph.values import quote
 from runtime.records import ItemPath
 from studio.execution.starting.retrying import is_call
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.correcting import Cell
 from studio.reports.items.columns import Column, Columns, outputs_of
 from studio.reports.items.layout import Layout
@@ -18,6 +17,7 @@ from studio.reports.items.selection import Selection, comparable
 from studio.reports.scoring.inputs import models_behind
 from studio.reports.scoring.verdicts import inputs_of
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 SAMPLED = 100
 # A column is taken for the labels if this share of the results agree with it,

@@ -10,12 +10,12 @@ from runtime.catalogue import catalogue
 from runtime.steps.llm import Llm
 from studio.execution.pins import DEFAULT
 from studio.execution.starting.retrying import is_call
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import FlowVersion
 from studio.reports.items.selection import Selection
 from studio.reports.scoring.choice import chosen_for, scorer_for
 from studio.reports.scoring.verdicts import Score
 from studio.runs.models import MOVING, Run
+from studio.runs.outline import outline_of
 
 
 def kept_score(run: Run) -> dict[str, Any] | None:

@@ -12,7 +12,6 @@ from graph.names import providers
 from graph.plan import Plan, PlanNode
 from runtime.corrections.values import is_same
 from studio.execution.starting.retrying import is_call
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.rows import LoopRows
 from studio.reports.items.selection import Selection, comparable
@@ -20,6 +19,7 @@ from studio.reports.scoring.inputs import ExampleRows, StepInputs, models_behind
 from studio.reports.scoring.statistics import Agreement, PairedDifference
 from studio.reports.scoring.weights import Weights, weights_in
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.reading import LoopReader, StoredSteps, aligned
 
 Verdict = Literal["right", "wrong", "no_expected", "example", "failed", "unfinished"]

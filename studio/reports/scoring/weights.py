@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from graph.plan import PlanNode
 from runtime.samples import MOST_SAMPLED, feeding_loops
-from studio.execution.starting.run_requests import outline_of
 from studio.runs.models import Iteration, PassRow, Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import WIDTH, path_key
 
 

@@ -14,7 +14,6 @@ from graph.values import describe, quote
 from graph.wording import listed
 from runtime.steps.output import Output
 from runtime.tables.grid import MAX_COLUMNS
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.correction_marks import STALE
 from studio.reports.items.endings import DONE, Endings, endings_of
 from studio.reports.items.export import WhichColumns, has_all_columns
@@ -30,6 +29,7 @@ from studio.reports.values.new_entries import NewEntries, is_compared
 from studio.reports.values.origins import origin_of, step_at
 from studio.reports.values.places import Place, value_at
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 ValueFormat = ExportFormat | Literal["md"]
 

@@ -10,7 +10,6 @@ from graph.files import has_fields
 from graph.plan import Plan, PlanNode
 from graph.rows import RowLayout
 from graph.text import shortened
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column
 from studio.reports.items.endings import DONE, endings_of
 from studio.reports.items.intermediate import REPLY, intermediate_in
@@ -22,6 +21,7 @@ from studio.reports.values.origins import origin_of
 from studio.reports.values.places import Place
 from studio.runs.fetched_pages import pages_in
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 

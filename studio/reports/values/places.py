@@ -13,12 +13,12 @@ from graph.problems import Refusal
 from graph.values import describe, parse_json, quote
 from graph.wording import listed, suggestion
 from runtime.records import ItemPath
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.presenting import handed_on
 from studio.reports.values.stored_objects import stored_object
 from studio.runs import slots
 from studio.runs.loop_output import LoopOutput
 from studio.runs.models import Iteration, Run
+from studio.runs.outline import outline_of
 from studio.runs.packing import unpack_step
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader

@@ -18,7 +18,6 @@ from runtime.models.examples import MOST_EXAMPLES
 from studio.api.errors import ConflictingSerializer, RefusalSerializer
 from studio.api.fields import revision_field
 from studio.api.requests import Form, checked
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow, name_of
 from studio.reports.presenting import chosen_loop
 from studio.reports.scoring.choice import choose, chosen_for, read_scoring, scoring_of, write_scoring
@@ -28,6 +27,7 @@ from studio.reports.scoring.verdicts import Scoring
 from studio.reports.serializers.items import TableColumnSerializer
 from studio.routes.runs.selections import column_of, expected_column
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.workspaces.access import fetch
 
 LONGEST_KEY = 1_000

@@ -6,7 +6,6 @@ from graph.column_choices import ColumnChoices
 from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.columns import Column, LineColumn
 from studio.reports.items.layout import read_choices
 from studio.reports.items.lists import list_column
@@ -16,6 +15,7 @@ from studio.reports.scoring.choice import scorer_for
 from studio.reports.scoring.verdicts import Disagrees, Scorer, Scoring
 from studio.routes.runs.queries import COLUMN_KEYS, DISAGREES
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 NO_COLUMN = "none"
 OWN_SORTS: dict[str, Sort] = {"index": "index", "status": "status", "duration": "duration"}

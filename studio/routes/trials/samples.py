@@ -17,11 +17,11 @@ from runtime.samples import MOST_PICKED, MOST_SAMPLED, TRIAL_ITEMS, SampleKind, 
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import ExactText
 from studio.api.requests import Form, checked
-from studio.execution.starting.run_requests import outline_of
 from studio.flows.models import Flow
 from studio.reports.presenting import chosen_loop
 from studio.routes.trials.views import history_of
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.trials.flow_sample import outlook, picked_rows, wrong_rows
 from studio.trials.sample import Sample
 from studio.workspaces.access import fetch

@@ -10,7 +10,6 @@ from graph.values import quote
 from graph.wording import listed
 from studio.command import StudioCommand
 from studio.console.commands import find_run
-from studio.execution.starting.run_requests import outline_of
 from studio.operations.exclusion import unwinding_when_stopped
 from studio.reports.items.export import WhichColumns, export
 from studio.reports.items.formats import ExportFormat
@@ -20,6 +19,7 @@ from studio.reports.values.places import Place, read_path
 from studio.routes.runs.queries import ONLY
 from studio.routes.runs.selections import selection_from
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.whole_files import whole_file
 
 FORMATS: tuple[ValueFormat, ...] = (*get_args(ExportFormat), "md")

@@ -7,11 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studio.api.requests import checked
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.steps import trail
 from studio.reports.serializers.trail import TrailSerializer
 from studio.routes.runs.queries import TrailQuery
 from studio.routes.runs.views.base import RunRoutes
+from studio.runs.outline import outline_of
 
 
 class CanvasRoutes(RunRoutes):

@@ -15,7 +15,6 @@ from graph.values import quote
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import ExactText
 from studio.api.requests import Form, checked
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.layout import change_choices, read_choices, stored_choices
 from studio.reports.presenting import chosen_loop
 from studio.reports.values.origins import origin_of
@@ -23,6 +22,7 @@ from studio.reports.values.places import Place, value_at
 from studio.routes.runs.queries import LoopQuery
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 
 class ColumnChoicesSerializer(serializers.Serializer[Any]):

@@ -14,7 +14,6 @@ from graph.values import MISSING
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import ExactText
 from studio.api.requests import Form, checked
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.correcting import Cell, take_back
 from studio.reports.items.correction_marks import marks_of, show_correction
 from studio.reports.presenting import chosen_loop
@@ -23,6 +22,7 @@ from studio.reports.serializers.items import CellCorrectionSerializer
 from studio.routes.runs.queries import PassQuery
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 
 SEEN = "The `revision` of the correction that you saw"
 

@@ -7,7 +7,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studio.api.requests import checked
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.insight.comparison import Comparison
 from studio.reports.insight.summary import summarise
 from studio.reports.items.selection import Selection
@@ -27,6 +26,7 @@ from studio.routes.runs.insight_serializers import (
 from studio.routes.runs.selections import column_of, expected_column, selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.workspaces.access import fetch
 
 

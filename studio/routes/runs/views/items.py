@@ -14,7 +14,6 @@ from graph.problems import Refusal
 from graph.values import quote
 from studio.api.paging import Paging
 from studio.api.requests import checked
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.correction_marks import marks_of
 from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.rows import ItemRow, LoopRows, failed_rows
@@ -38,6 +37,7 @@ from studio.routes.runs.selections import selection_from
 from studio.routes.runs.views.base import RunRoutes
 from studio.runs.counts import SAMPLED
 from studio.runs.models import Run
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader
 from studio.runs.status_chunks import KINDS, PARTIAL_LETTERS, count_items, holds_item, read_chunks

@@ -11,7 +11,6 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import checked
 from studio.execution import unconfirmed
 from studio.execution.starting import checks, edits, retrying
-from studio.execution.starting.run_requests import outline_of
 from studio.reports.items.edit_marks import edited_before
 from studio.reports.presenting import chosen_loop
 from studio.reports.serializers import retries as shown
@@ -20,6 +19,7 @@ from studio.routes.runs.queries import EditQuery, PassQuery
 from studio.routes.runs.views.base import RunRoutes
 from studio.routes.runs.views.starting import STARTED_OR_DRY, request_from, start
 from studio.runs.models import ItemEdit
+from studio.runs.outline import outline_of
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
@@ -66,9 +67,8 @@ def _in_loop(results: Results, loop: PlanNode) -> Iterator[FailureGroup]:
     for words, count in totals.items():
         if count:
             noun, names = rows.names(keys[words])
-            yield FailureGroup(
-                words, rows_in(selected[words], count, rows.batch or 1, rows.length), names[:ROWS_NAMED], noun
-            )
+            in_rows = rows_in(selected[words], count, rows.batch or 1, rows.length)
+            yield FailureGroup(words, in_rows, names[:ROWS_NAMED], noun)
 
 
 def rows_in(items: QuerySet[Iteration], count: int, batch: int, length: int) -> int:
@@ -118,7 +118,7 @@ class RowNames:
         self._input = self._direct or next(iter(inputs_of_row(rows)), None)
         self._rows: dict[str, list[Any]] = {}
         self._places: dict[str, list[int]] = {}
-        self._columns: list[str] = []
+        self._columns: tuple[str, ...] = ()
         self._is_whole = False
 
     def prepare(self, keys: list[str]) -> None:
@@ -130,21 +130,14 @@ class RowNames:
         rows = [row for some in self._rows.values() for row in some]
         if self._direct or self._run.status in MOVING or not rows or all(map(_document_name, rows)):
             return
-        source, nodes = slots.stored_content(self._run.inputs[self._input]), self._results.plan.nodes
-        cut = (
-            str(node.config["field"]) for node in nodes.values() if node.is_a(ListSettings) and "field" in node.config
-        )
+        nodes, first = self._results.plan.nodes, slots.stored_content(self._run.inputs[self._input])[0]
+        cut = (str(node.config.get("field", "")) for node in nodes.values() if node.is_a(ListSettings))
         changed = {bare_name(each) for name in (*cut, *nodes) for each in (name, name.partition(".")[0])}
-        columns = list(source[0]) if has_fields(source[0]) else []
-        self._columns = [column for column in columns if bare_name(column) not in changed]
+        columns = tuple(first) if has_fields(first) else ()
+        self._columns = tuple(column for column in columns if bare_name(column) not in changed)
         self._is_whole = self._columns == columns
-        self._places = {self._key(row): [] for row in rows}
-        for index, row in enumerate(source):
-            if (places := self._places.get(self._key(row))) is not None and len(places) <= ROWS_NAMED:
-                places.append(index)
-
-    def _key(self, row: Any) -> str:
-        return value_digest([row.get(column) for column in self._columns] if has_fields(row) else row)
+        wanted = frozenset(_key_of(row, self._columns) for row in rows)
+        self._places = _places_of(self._run, self._input, self._columns, wanted)
 
     def names(self, keys: list[str]) -> tuple[Noun, list[str]]:
         """Where the rows cannot be told, the items go by their own numbers."""
@@ -157,13 +150,27 @@ class RowNames:
             spans = (range(index * size, min((index + 1) * size, self.length)) for index in indexes)
             places = [place for span in spans for place in span[:ROWS_NAMED]]
         else:
-            found = [self._places.get(self._key(row), []) for row in rows]
+            found = [self._places.get(_key_of(row, self._columns), []) for row in rows]
             is_told = all(len(each) == 1 or (each and self._is_whole) for each in found)
             places = sorted({place for each in found for place in each}) if is_told else []
         if not (places and self._input):
             return "item", [str(index + 1) for index in indexes]
         numbered = [_numbered(self._run, self._input, place) for place in islice(places, ROWS_NAMED)]
         return numbered[0][0], [number for _, number in numbered]
+
+
+def _key_of(row: Any, columns: tuple[str, ...]) -> str:
+    return value_digest([row.get(column) for column in columns] if has_fields(row) else row)
+
+
+# The page of a run that waits asks again and again.
+@lru_cache(maxsize=32)
+def _places_of(run: Run, input: str, columns: tuple[str, ...], keys: frozenset[str]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {key: [] for key in keys}
+    for index, row in enumerate(slots.stored_content(run.inputs[input])):
+        if (found := places.get(_key_of(row, columns))) is not None and len(found) <= ROWS_NAMED:
+            found.append(index)
+    return places
 
 
 def _document_name(row: Any) -> str:

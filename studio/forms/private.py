@@ -109,12 +109,14 @@ def _follow(plan: Plan, sent: _Sent, parts: set[StepPart]) -> Iterator[_Sent]:
 
 
 def inside(outline: Any) -> Iterator[Any]:
-    """The outline's alternatives, and all that is in them."""
-    for each in alternatives(outline):
-        yield each
-        if isinstance(each, dict | list) and not isinstance(each, Rebuilt):
-            for part in each.values() if isinstance(each, dict) else each:
-                yield from inside(part)
+    """The outline's alternatives, and all that is in them. A part that is there several times is given once."""
+    seen: dict[int, Any] = {}
+    unseen = [outline]
+    while unseen:
+        for each in alternatives(unseen.pop()):
+            if id(each) not in seen:
+                yield seen.setdefault(id(each), each)
+                unseen += each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
 
 
 def private_keys(outline: Any) -> set[str]:

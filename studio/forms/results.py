@@ -24,7 +24,7 @@ from studio.forms.tracing import inputs_in, inputs_of_row, rows_of
 from studio.forms.wording import PARTLY, UNKNOWN, in_plain_words
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
-from studio.reports.items.correction_marks import STALE
+from studio.reports.items.correction_marks import FLAGGED, STALE
 from studio.reports.items.export import export
 from studio.reports.items.export_rows import Redaction
 from studio.reports.items.layout import Layout
@@ -40,7 +40,10 @@ from studio.runs.outline import outline_of
 SHEETS = ("xlsx", "csv")
 LONGEST_ANSWER = 20_000
 MOST_PARTS = 20
-_ENDINGS = {"partial": PARTLY, STALE: "An editor has corrected a value that later results were made from."}
+_ENDINGS = {
+    STALE: "An editor has corrected a value that later results were made from.",
+    FLAGGED: "This row has changed since an editor corrected it, so the correction may no longer fit.",
+}
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,8 @@ class Findings:
     used_whole: set[str] = field(default_factory=set)
     """The inputs whose rows go into a text or a call with all their columns."""
     children: int = 0
+    callers: list[Plan] = field(default_factory=list)
+    """The flows that are being followed just now."""
 
 
 class Trace(FieldCheck):
@@ -107,7 +109,9 @@ class Trace(FieldCheck):
         self._parts: list[list[Any]] = []
         """For each expression that is being walked, the outlines of its parts so far."""
         self._children: dict[PlanNode, Any] = {}
+        findings.callers.append(plan)
         self._check_level(plan.top, is_certain)
+        findings.callers.pop()
 
     def collected(self, node: PlanNode) -> Any:
         """The step's output where nobody has asked for it by name."""
@@ -130,7 +134,7 @@ class Trace(FieldCheck):
         known = self._outline_of(value, reading)
         self._settings[node, reading.setting] = known.value
         if reading.setting in ("items", "table") and not node.is_a(Split):
-            self.findings.lists.update(name for name, file in self.files.items() if file.rows is known.value)
+            self.findings.lists.update(inputs_of_row(entry_of(known.value)))
         if reading.setting == "inputs" and isinstance(known.value, dict):
             if isinstance(node.settings, Code):
                 self._read_by_python(node.settings.source, known.value, reading)
@@ -278,7 +282,7 @@ class Trace(FieldCheck):
         findings = self.findings
         findings.children += 1
         child = findings.child_plan(step.flow) if findings.children <= MOST_CHILD_FLOWS else None
-        if child is None:
+        if child is None or child in findings.callers:
             findings.used_whole |= inputs_in(inputs)
             return _rebuilt(inputs)
         fixed = [name for name, written in step.inputs.items() if repeats(written, self._fixed)]

@@ -26,6 +26,8 @@ _SENTENCES = {
     "a file cannot be read|a part of a file|a part of the document|The document has no text": (
         "The document, or a part of it, cannot be read. It may be a scan, damaged, or protected by a password."
     ),
+    ".*\\brejected\\b": "A reviewer has rejected it.",
+    "a correction must be looked at": "It has changed since an editor corrected it. An editor must look at it first.",
     "answer refused": "The AI model declined to answer.",
     "answer (?:cut off|broken off|is not JSON|does not fit)|empty answer|more than one answer": (
         f"The AI model gave no usable answer. {RETRY}"

@@ -9,12 +9,14 @@ from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any
 
+from graph.datasets import Dataset
 from graph.files import is_file
 from graph.lengths import LoopLength
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import MAX_ITERATIONS, ListSettings, LoopSettings
+from runtime.datasets.indexed import indexed
 from runtime.edits import count_edited
 from runtime.engine.dry_run import Forecast
 from runtime.errors import StepError
@@ -33,7 +35,7 @@ from studio.execution.starting.extrapolation import Totals, Tried
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
 from studio.execution.starting.sending import Change, changes
-from studio.flows.models import Attachment, Flow
+from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Run
 
 # A run that may exceed one of these is large. The last is for long documents, before a trial has shown their cost.
@@ -61,11 +63,9 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
         forecast = _for_whole_lists(first, plan)
         if request.from_editor and forecast.lengths != first.lengths:
             _count_samples_results(forecast, uncapped, plan, flow)
-    services, lists = (
-        checks.services_of(request, flow.workspace),
-        [each for each in flow.attachments.all() if each.input in request.sources],
-    )
-    size = sum(each.dataset.size for each in lists)
+    services = checks.services_of(request, flow.workspace)
+    lists = [indexed(request.inputs[name]) for name in request.sources]
+    size = sum(each.size for each in lists)
     if any(node.is_a(Llm) and node.config.get("attachments") for node in plan.nodes.values()):
         size += sum(_picture_tokens(each, Files(services.storage)) for each in lists) * BYTES_PER_TOKEN
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
@@ -75,15 +75,15 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     return described | {"edited": edited, "caps": request.caps}
 
 
-def _picture_tokens(documents: Attachment, store: Files) -> int:
+def _picture_tokens(documents: Dataset, store: Files) -> int:
     """Of all its items' pages, going by the first that can be read."""
-    rows = documents.dataset.load(0, min(documents.rows, SAMPLED_DOCUMENTS))
+    rows = documents.load(0, min(len(documents), SAMPLED_DOCUMENTS))
     files = [row["file"] for row in rows if isinstance(row, dict) and is_file(row.get("file")) and "problem" not in row]
     tokens = []
     for file in files:
         with suppress(StepError):
             tokens.append(Attachments(asyncio.run(parts_of(store, [file]))).picture_tokens)
-    return sum(tokens) * documents.rows // max(1, len(tokens))
+    return sum(tokens) * len(documents) // max(1, len(tokens))
 
 
 def of_rest(run: Run) -> dict[str, Any]:

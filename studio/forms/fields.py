@@ -1,7 +1,7 @@
 """What a form asks for: a field for each input that its trigger does not fix, and the columns of each list."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from graph.cells.columns import bare_name
@@ -91,11 +91,14 @@ def _outline_of(value: Any) -> Any:
 def _list_field(name: str, declared: Input, findings: Findings, sample: Iterable[str] | None) -> Field:
     """A default that has entries is a sample too, and never stands in for the person's file."""
     by_column: dict[str, list[ColumnRead]] = {}
+    headings, added = None if sample is None else set(map(bare_name, sample)), list[str]()
     for read in (each for each in findings.reads if each.input == name):
+        if read.second_of and bare_name(read.keys[0]) not in (headings or ()):
+            added.append(read.keys[0])
+            read = replace(read, keys=(read.second_of,), in_doubt=False)
         is_document = bare_name(read.keys[0]) == "file" and read.reading.setting == "attachments"
         by_column.setdefault("file" if is_document else bare_name(".".join(read.keys)), []).append(read)
-    headings = None if sample is None else set(map(bare_name, sample))
-    tested, columns, added = set(map(bare_name, findings.tested)), [], []
+    tested, columns = set(map(bare_name, findings.tested)), []
     for bare, reads in by_column.items():
         if headings is None or headings.isdisjoint({bare, bare_name(reads[0].keys[0])}):
             sure = [read for read in reads if not read.in_doubt]
@@ -103,9 +106,9 @@ def _list_field(name: str, declared: Input, findings: Findings, sample: Iterable
             sure = reads
         spelt = next((read for read in reads if read.is_exact), reads[0])
         written = ".".join(spelt.keys)
-        if not sure and headings is not None:
+        if not sure and (headings is not None or any(read.is_joined for read in reads)):
             added.append(written)
-        elif sure or not any(read.is_joined for read in reads):
+        else:
             is_tested = bare in tested or bare_name(spelt.keys[-1]) in tested
             needing = (read.reading for read in sure if not read.reading.is_optional)
             required = any(reading.is_certain or not is_tested for reading in needing)

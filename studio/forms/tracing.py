@@ -70,6 +70,8 @@ class ColumnRead:
     """It is read after a lookup or a flattening that may have brought a column of this name."""
     is_joined: bool
     """One of those is known to have."""
+    second_of: str | None
+    """For `name_2`, where a step brings a column `name`: a row has it if the file has a column `name` too."""
 
 
 @dataclass
@@ -188,12 +190,8 @@ class Trace(FieldCheck):
                 for column, rest in found:
                     yield from self._at(column, rest, reading, is_exact=is_exact)
                 yield from (each for each in joined if isinstance(each, Rebuilt))
-                name = tuple(map(str, takewhile(lambda key: isinstance(key, str), keys)))
-                if name and not made:
-                    inputs = inputs_of_row(holder)
-                    in_doubt = bool(found) or len(inputs) > 1 or not all(isinstance(each, dict) for each in joined)
-                    reads = (ColumnRead(each, name, reading, is_exact, in_doubt, bool(found)) for each in inputs)
-                    self.findings.reads += reads
+                if isinstance(keys[0], str) and not made:
+                    self.findings.reads += _reads_of(holder, keys, reading, is_exact, is_joined=bool(found))
 
     def _named(self, name: str, reading: Reading) -> Known:
         known = super()._named(name, reading)
@@ -287,6 +285,19 @@ class Trace(FieldCheck):
             return _rebuilt(inputs)
         fixed = [name for name, written in step.inputs.items() if repeats(written, self._fixed)]
         return Trace(child, inputs, fixed, findings, is_certain=reading.is_certain).result()
+
+
+def _reads_of(
+    row: dict[str, Any], keys: KeyPath, reading: Reading, is_exact: bool, *, is_joined: bool
+) -> Iterator[ColumnRead]:
+    """One for each file that the row has columns of."""
+    name = tuple(map(str, takewhile(lambda key: isinstance(key, str), keys)))
+    inputs, joined = inputs_of_row(row), list(_joined_to(row))
+    in_doubt = is_joined or len(inputs) > 1 or not all(isinstance(each, dict) for each in joined)
+    stem = name[0].removesuffix("_2")
+    is_second = stem != name[0] and not is_joined and any(_made_column(each, (stem,)) for each in (row, *joined))
+    for input in inputs:
+        yield ColumnRead(input, name, reading, is_exact, in_doubt, is_joined, stem if is_second else None)
 
 
 def _one_of(outlines: Iterable[Any]) -> Any:

@@ -85,6 +85,13 @@ READS = {
         ),
         {"a", "b"},
     ),
+    "a column with the name of a step": (
+        over(
+            loop("first", "{{ rows }}", text("note", "hi"), collect="row"),
+            loop("second", "{{ first }}", text("say", "{{ item.note }} {{ item.note_2 }}")),
+        ),
+        {"note"},
+    ),
     "variables": (each(assign("keep", row="{{ item }}"), text("say", "{{ row.a }} {{ keep.row.b }}")), {"a", "b"}),
     "Python": (each(python('def main(row):\n    return [row["a"], row.get("b")]', row="{{ item }}")), {"a", "b?"}),
     "Python over the list": (
@@ -196,6 +203,13 @@ def test_a_column_of_the_file_never_stands_in_for_one_that_a_lookup_brings(form_
     header, row = form.sheet(form.run(form.entries("sku,name,Price\nx,mine,0\n")))
     cells = dict(zip(header, row, strict=True))
     assert (cells["say"], cells["Price"], cells["price"]) == ("mine 9", "0", "9")
+
+    unsampled = form_of(
+        priced("{{ item.name_2 }} {{ item.price }}"), inputs={"prices": [{"sku": "x", "name": "product", "price": 9}]}
+    )
+    assert needed(unsampled) == {"sku", "name"}
+    header, row = unsampled.sheet(unsampled.run(unsampled.entries("sku,name,name_2,price\nx,mine,too,0\n")))
+    assert row[header.index("say")] == "product 9"
 
     both = form_of(priced("{{ item.price }}"))
     assert needed(both) == {"sku", "price?"}

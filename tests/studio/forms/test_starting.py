@@ -1,7 +1,9 @@
 """Filling in a form, and what it takes for a run to start."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -220,3 +222,15 @@ def test_a_file_that_is_empty_or_too_long_for_the_loop_is_refused_before_it_star
     form = form_of(each(SAY, max_iterations=1))
     assert "2 rows, and this form takes 1 at most" in form.start(form.entries(MINE)).json()["error"]
     assert form.start(form.entries("[]", "none.json")).json()["error"] == "none.json has no rows."
+
+
+def test_clicks_that_arrive_together_start_one_run(server):
+    address = f"/api/flows/{server.add_flow(REPLY)}/"
+    server.post(f"{address}publish/")
+    form = f"/api/forms/{server.post(f'{address}triggers/', json={'kind': 'form'}).json()['id']}/"
+    key = server.post(f"{form}files/", files={"file": ("mine.csv", MINE)}).json()["key"]
+    click = partial(server.post, json={"files": {"rows": {"key": key}}}, headers={"Idempotency-Key": "click"})
+    with ThreadPoolExecutor(6) as clicks:
+        answers = list(clicks.map(click, [f"{form}runs/"] * 6))
+    [run] = server.get("/api/runs/").json()["results"]
+    assert [(each.status_code, each.json()["id"]) for each in answers] == [(202, run["id"])] * 6

@@ -103,6 +103,12 @@ class Llm(Step):
         advanced=True,
         description="An answer that is cut off here fails.",
     )
+    share_identical: bool = setting(
+        "Ask identical prompts once",
+        False,
+        advanced=True,
+        description="Rows of a Linked loop whose requests are equal share one call, and so get the same answer.",
+    )
     tier: Literal["batch", "flex"] | None = setting(
         "Price tier",
         None,
@@ -147,8 +153,9 @@ class Llm(Step):
 
     def fingerprint(self, services: Services) -> Any:
         config = {key: value for key, value in super().fingerprint(services).items() if value != ""}
-        # It decides when an answer comes and at what price, and not what it is.
+        # They decide when an answer comes and at what price, and not what it is.
         config.pop("tier", None)
+        config.pop("share_identical", None)
         # Without `exclude_none`, which would drop an answer of null.
         config.pop("examples", None)
         if self.examples:

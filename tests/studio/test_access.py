@@ -27,15 +27,16 @@ from tests.product import PATIENCE
 from tests.studio.routes import listed_routes, methods_of, served_routes
 
 PRIVATE = "Confidential"
-EVERYONE = ["editor", "viewer", "reviewer", "runner", "stranger", "nobody"]
+# The stranger is an editor of another workspace. So is the guest, who is also a second runner in this one.
+EVERYONE = ["editor", "viewer", "reviewer", "runner", "guest", "stranger", "nobody"]
 ADMITTED = {
     "nothing": EVERYONE,
     "a login": EVERYONE[:-1],
-    "to be more than a runner": ["editor", "viewer", "reviewer", "stranger"],
-    "to view somewhere": ["editor", "viewer", "stranger"],
-    "to edit somewhere": ["editor", "stranger"],
+    "to be more than a runner": ["editor", "viewer", "reviewer", "guest", "stranger"],
+    "to view somewhere": ["editor", "viewer", "guest", "stranger"],
+    "to edit somewhere": ["editor", "guest", "stranger"],
     "to own it": ["editor"],
-    "to run": ["editor", "runner"],
+    "to run": ["editor", "runner", "guest"],
     "to have run it": ["runner"],
     "to view": ["editor", "viewer"],
     "to answer": ["editor", "reviewer"],
@@ -50,7 +51,8 @@ def other(transactional_db):
 
 @pytest.fixture
 def people(member, editor, other):
-    roles = {role: member(role) for role in ("viewer", "reviewer", "runner")}
+    roles = {role: member(role) for role in ("viewer", "reviewer", "runner")} | {"guest": member("runner")}
+    other.memberships.create(user=user_of(roles["guest"]), role="editor")
     return {"editor": editor, **roles, "stranger": member("editor", other), "nobody": APIClient()}
 
 
@@ -130,9 +132,25 @@ def test_each_route_admits_exactly_the_roles_that_it_is_for(people, ours):
         if admitted != ADMITTED[needs] or max(statuses.values()) >= 500:
             wrong[method, route] = statuses
         # A reviewer is told which flow a question comes from.
-        for who in ["runner", "stranger", "nobody", *["reviewer"] * ("/asks/" not in route)]:
+        for who in ["runner", "guest", "stranger", "nobody", *["reviewer"] * ("/asks/" not in route)]:
             assert answers[who].streaming or PRIVATE not in answers[who].text, (who, route)
+        # Nor does a runner learn of the flow, of its other runs, or of the other members.
+        unknown = [ours["flows"], user_of(people["viewer"]).username, *[ours["runs"]] * (needs != "nothing")]
+        for who, names in {"runner": unknown, "guest": [*unknown, ours["run"]]}.items():
+            assert answers[who].streaming or not [name for name in names if name in answers[who].text], (who, route)
     assert wrong == {}
+
+
+def test_a_runner_reaches_their_own_run_only_through_its_form(people, ours):
+    own = ours | {"runs": ours["run"]}
+    for method, route in listed_routes():
+        if route.startswith("/api/runs/<pk>/"):
+            assert attempt(people["runner"], method, route, own).status_code == 404, route
+    assert [people[who].get("/api/runs/").json()["count"] for who in ("editor", "runner")] == [2, 0]
+    address = f"/api/forms/{ours['forms']}/runs/"
+    assert [people[who].get(address).json()["count"] for who in ("runner", "guest")] == [1, 0]
+    user_of(people["runner"]).memberships.update(role="reviewer")
+    assert people["runner"].get(f"{address}{ours['run']}/").status_code == 404
 
 
 def test_options_describes_no_route(member):
@@ -142,9 +160,9 @@ def test_options_describes_no_route(member):
 
 
 def test_a_runs_socket_admits_those_who_may_view_it(people, ours):
-    async def opens(token):
+    async def opens(token, run):
         headers = [(b"authorization", f"Token {token}".encode())] if token else []
-        scope = {"type": "websocket", "path": f"/ws/runs/{ours['runs']}/", "headers": headers}
+        scope = {"type": "websocket", "path": f"/ws/runs/{run}/", "headers": headers}
         socket = ApplicationCommunicator(application, scope)
         await socket.send_input({"type": "websocket.connect"})
         answer = await socket.receive_output(PATIENCE)
@@ -153,7 +171,9 @@ def test_a_runs_socket_admits_those_who_may_view_it(people, ours):
         return answer["type"] == "websocket.accept"
 
     tokens = {who: who != "nobody" and Token.issue(user_of(client)) for who, client in people.items()}
-    assert [who for who, token in tokens.items() if async_to_sync(opens)(token)] == ADMITTED["to view"]
+    # The second is the runner's own. Its messages hold what the steps say, so it is closed to them too.
+    for run in ours["runs"], ours["run"]:
+        assert [who for who, token in tokens.items() if async_to_sync(opens)(token, run)] == ADMITTED["to view"]
 
 
 def test_no_page_of_the_admin_panel_opens_for_anyone_but_an_administrator(people):

@@ -1,6 +1,8 @@
 import { Button, Group, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, NavLink } from "react-router";
+import { client, unwrap } from "../api/client";
 import { TabLinks } from "../ui/TabLinks";
 import { InboxLink } from "./InboxLink";
 import logo from "./logo.svg";
@@ -30,7 +32,12 @@ interface Props {
 
 /** Forms stay out of the way until there is one. */
 function StudioTabs({ section }: Pick<Props, "section">) {
-  const shown = SECTIONS.filter(({ name }) => name !== "forms" || name === section);
+  const forms = useQuery({
+    queryKey: ["forms"],
+    queryFn: () => unwrap(client.GET("/api/forms/")),
+    enabled: useRoles().runs,
+  });
+  const shown = SECTIONS.filter(({ name }) => name !== "forms" || forms.data?.length || name === section);
   return <TabLinks label="Studio" tabs={shown.map((tab) => ({ ...tab, current: tab.name === section }))} />;
 }
 

@@ -41,6 +41,10 @@ class HangUp(ConnectionFault):
     """It had taken the request, so the item may be the cause."""
 
 
+class NotConnected(ConnectionFault):
+    """No connection was made, so the request has surely had no effect."""
+
+
 class Interruption(Exception):
     """Passes through a step without failing it."""
 

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
@@ -34,6 +35,8 @@ class Reply:
     usage: Mapping[str, Any] | None = field(default_factory=USAGE.copy)
     hang_up: bool = False
     """Closes the socket without a word."""
+    cut_at: int | None = None
+    """Closes the socket after that many bytes of the body."""
     between: Callable[[], object] = lambda: None
     """Called between the words of a stream."""
     stream_ends: list[Any] | None = None
@@ -105,6 +108,11 @@ class FixedWindow:
         return 0
 
 
+def prompt_of(request: dict[str, Any]) -> str:
+    prompt = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
+    return prompt if isinstance(prompt, str) else "".join(part["text"] for part in prompt if part["type"] == "text")
+
+
 class ModelServer:
     """Use it as a context manager. `answer` is called with the prompt, on that request's own thread."""
 
@@ -147,12 +155,13 @@ class ModelServer:
         if path == "/v1/models":
             models = self.models
             return models if isinstance(models, Reply) else Reply(body={"data": [{"id": name} for name in models]})
-        return self._chat(request) if path == "/v1/chat/completions" else Reply(404, "No such path")
+        return self._chat(request) if path == "/v1/chat/completions" else self.other_route(path, request)
+
+    def other_route(self, path: str, request: dict[str, Any]) -> Reply:
+        return Reply(404, "No such path")
 
     def _chat(self, request: dict[str, Any]) -> Reply:
-        prompt = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
-        if isinstance(prompt, list):
-            prompt = "".join(part["text"] for part in prompt if part["type"] == "text")
+        prompt = prompt_of(request)
         with self._lock:
             if self.limit and (wait := self.limit(time.monotonic())):
                 self.refusals += 1
@@ -168,6 +177,16 @@ class ModelServer:
             with self._lock:
                 self._in_flight -= 1
         return answer if isinstance(answer, Reply) else Reply(text=answer)
+
+
+def _form(content_type: str, body: bytes) -> dict[str, Any]:
+    """Each field as text, and a file's name as `filename`."""
+    fields = {}
+    for part in message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body).walk():
+        if isinstance(content := part.get_payload(decode=True), bytes):
+            fields[str(part.get_param("name", header="content-disposition"))] = content.decode()
+            fields |= {"filename": name} if (name := part.get_filename()) else {}
+    return fields
 
 
 class _Listener(ThreadingHTTPServer):
@@ -186,12 +205,15 @@ class _Exchange(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
-        self._serve({})
+        self._serve({"method": self.command} if self.command == "DELETE" else {})
+
+    do_DELETE = do_GET
 
     def do_POST(self) -> None:
         length = int(self.headers["Content-Length"])
         if len(body := self.rfile.read(length)) == length:
-            self._serve(json.loads(body))
+            is_form = self.headers.get_content_type() == "multipart/form-data"
+            self._serve(_form(self.headers["Content-Type"], body) if is_form else json.loads(body or "{}"))
 
     def _serve(self, request: dict[str, Any]) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -207,7 +229,8 @@ class _Exchange(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": kind, "Content-Length": str(len(body)), **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[: reply.cut_at])
+        self.close_connection |= reply.cut_at is not None
 
     def _stream(self, reply: Reply, request: dict[str, Any]) -> None:
         self.send_response(200)

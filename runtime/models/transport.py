@@ -1,19 +1,20 @@
 """The only module that imports the OpenAI library. It carries bytes, and leaves their meaning to `replies`."""
 
+import math
 import os
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from http.cookiejar import CookieJar
 from time import monotonic
-from typing import Any
+from typing import IO, Any
 
 import aiohttp
 import httpx2
 import openai
 
 from runtime.connections.connection import Connection
-from runtime.errors import ConnectionFault, HangUp, StepError
+from runtime.errors import ConnectionFault, HangUp, NotConnected, StepError
 from runtime.models.chunks import BrokenOff, assemble
 from runtime.models.dialect import Dialect
 from runtime.models.replies import Reply, is_stream
@@ -30,6 +31,8 @@ KEEP_ALIVE = 4
 STALE_SECONDS, MOST_RESENDS = 1, 2
 # The library refuses an empty key, and servers that need none ignore it.
 NO_KEY = "none"
+# Of a download, which may rightly take long as a whole.
+STALLED_SECONDS = 60
 NO_REPLY = (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError, OSError, UnicodeError, BrokenOff)
 
 
@@ -75,6 +78,43 @@ class Client:
         """If the body asks for a stream, `on_token` gets each piece of text as it comes. The reply is whole."""
         return await self._reply(self._post(path, body, stream=bool(on_token)), on_token)
 
+    async def post(self, url: str, body: Mapping[str, object] | None = None) -> Reply:
+        """Unlike `send`, it never sends the request a second time."""
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        return await self._reply(self._openai.post(url, cast_to=httpx2.Response, body=body, options=options), None)
+
+    async def delete(self, url: str) -> Reply:
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        return await self._reply(self._openai.delete(url, cast_to=httpx2.Response, options=options), None)
+
+    async def upload(self, url: str, fields: Mapping[str, str], name: str, file: IO[bytes]) -> Reply:
+        """The library reads the file from its start, a piece at a time."""
+        options: openai.RequestOptions = {
+            "security": {"bearer_auth": True},
+            "headers": {"Content-Type": "multipart/form-data"},
+        }
+        files = [("file", (name, file, "application/jsonl"))]
+        posting = self._openai.post(url, cast_to=httpx2.Response, body=fields, files=files, options=options)
+        return await self._reply(posting, None)
+
+    async def download(self, url: str) -> AsyncGenerator[bytes | Reply]:
+        """The pieces of a file of any size, or else the one reply that refuses it. Raises ConnectionFault."""
+        options: openai.RequestOptions = {
+            "security": {"bearer_auth": True},
+            "headers": {"Accept": "application/binary"},
+            "timeout": httpx2.Timeout(None, connect=CONNECT_TIMEOUT, read=STALLED_SECONDS),
+        }
+        get: Callable[..., Awaitable[httpx2.Response]] = self._openai.get
+        try:
+            async with aclosing(await get(url, cast_to=httpx2.Response, options=options, stream=True)) as response:
+                _lift_limit(response)
+                async for piece in response.aiter_bytes():
+                    yield piece
+        except openai.APIStatusError as error:
+            yield Reply(error.response.status_code, error.response.headers, error.response.content)
+        except NO_REPLY as error:
+            raise self._no_reply(error) from None
+
     async def _reply(self, responding: Awaitable[httpx2.Response], on_token: Callable[[str], None] | None) -> Reply:
         """Gives the reply whatever its status, or raises ConnectionFault if there is none."""
         try:
@@ -85,14 +125,18 @@ class Client:
         except openai.APIStatusError as error:
             response = error.response
         except NO_REPLY as error:
-            connection = self._connection
-            raise (HangUp if _was_reached(error) else ConnectionFault)(
-                f"The model server at {connection.base_url} cannot be reached: "
-                f"{connection.excerpt(_in_words(_root_of(error)))}. Check that it is running, and the address of "
-                f"{connection.label}.",
-                cause="model server unreachable",
-            ) from None
+            raise self._no_reply(error) from None
         return Reply(response.status_code, response.headers, response.content)
+
+    def _no_reply(self, error: BaseException) -> ConnectionFault:
+        connection = self._connection
+        kind = HangUp if _was_reached(error) else NotConnected if _never_connected(error) else ConnectionFault
+        return kind(
+            f"The model server at {connection.base_url} cannot be reached: "
+            f"{connection.excerpt(_in_words(_root_of(error)))}. Check that it is running, and the address of "
+            f"{connection.label}.",
+            cause="model server unreachable",
+        )
 
     async def _post(self, path: str, body: Body, stream: bool) -> httpx2.Response:
         # Whole, because the library's joining of a path to its base is a tenth of a call's work.
@@ -137,11 +181,12 @@ class _NoCookies(CookieJar):
 class _Limited(httpx2.AsyncByteStream):
     def __init__(self, stream: Any) -> None:
         self._stream = stream
+        self.most: float = LARGEST_REPLY_MB * 2**20
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
         async for piece in self._stream:
-            if (size := size + len(piece)) > LARGEST_REPLY_MB * 2**20:
+            if (size := size + len(piece)) > self.most:
                 cause = f"reply is larger than {LARGEST_REPLY_MB} MB"
                 raise StepError(f"The model server's {cause}. Check the address.", cause=cause, retry=False)
             yield piece
@@ -153,6 +198,11 @@ class _Limited(httpx2.AsyncByteStream):
 async def _prepare(response: httpx2.Response) -> None:
     """The library would read a body to its end, however far off, and by any charset that its header names."""
     response.stream, response.encoding = _Limited(response.stream), "utf-8"
+
+
+def _lift_limit(response: httpx2.Response) -> None:
+    if isinstance(response.stream, _Limited):
+        response.stream.most = math.inf
 
 
 async def _read_stream(response: httpx2.Response, on_token: Callable[[str], None]) -> Reply:
@@ -177,6 +227,12 @@ def _was_reached(error: BaseException) -> bool:
     """The server had the request, and closed the connection before the end of its reply."""
     mid_answer = BrokenOff | aiohttp.ClientPayloadError | aiohttp.http.HttpProcessingError
     return _is_hang_up(error) or isinstance(_root_of(error), mid_answer)
+
+
+def _never_connected(error: BaseException) -> bool:
+    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+        return True
+    return error.__cause__ is not None and _never_connected(error.__cause__)
 
 
 def _in_words(error: BaseException) -> str:

@@ -5,27 +5,51 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
+from runtime.models.replies import Reply
 from runtime.models.tokens import Tokens
+from runtime.usage import Usage
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
 MILLION = 1_000_000
+# What a tier costs, as a share of the ordinary price, where the table has no price for it.
+SHARES = {"batch": 0.5, "flex": 0.5}
+# Groq's flex only has higher limits. Together discounts some models' batches, and a cap must not count on that.
+UNDISCOUNTED = frozenset({("api.groq.com", "flex"), ("api.together.xyz", "batch"), ("api.together.ai", "batch")})
 
 
 def has_price(connection: Connection, model: str) -> bool:
     return cost_of(connection, model, Tokens(1, 1)) is not None
 
 
-def cost_of(connection: Connection, model: str, tokens: Tokens) -> float | None:
-    """In US dollars. None is unknown."""
+def usage_of(
+    connection: Connection, model: str, tokens: Tokens, billed: float | None = None, tier: str | None = None
+) -> Usage:
+    """What a call used. A cost that the server has `billed` is taken as it is."""
+    cost = cost_of(connection, model, tokens, tier) if billed is None else billed
+    return Usage(tokens.prompt, tokens.completion, cost, tokens.estimated)
+
+
+def tier_served(reply: Reply, asked: str | None) -> str | None:
+    """A server may serve another tier than was asked for, and bills that. A batch's lines do not name theirs."""
+    named = reply.at("service_tier")
+    if asked == "batch" or not (named and isinstance(named, str)):
+        return asked
+    return named if named in ("flex", "priority", "fast", "ultrafast") else None
+
+
+def cost_of(connection: Connection, model: str, tokens: Tokens, tier: str | None = None) -> float | None:
+    """In US dollars. None is unknown. A connection's own price has no other rate for the cache."""
+    if (connection.host, tier) in UNDISCOUNTED:
+        tier = None
     if price := connection.price:
-        return (tokens.prompt * price.input + tokens.completion * price.output) / MILLION
-    return _listed_cost(connection.base_url, model, tokens, int(time.time() // 60))
+        return (tokens.prompt * price.input + tokens.completion * price.output) / MILLION * SHARES.get(tier or "", 1)
+    return _listed_cost(connection.base_url, model, tokens, tier, int(time.time() // 60))
 
 
 @lru_cache(maxsize=4096)
-def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> float | None:
+def _listed_cost(base_url: str, model: str, tokens: Tokens, tier: str | None, minute: int) -> float | None:
     """`minute` only ages the cache, since some prices change with the date or the time of day."""
     import genai_prices
 
@@ -38,7 +62,10 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, minute: int) -> floa
         cache_read_tokens=tokens.cached,
         cache_write_tokens=tokens.cache_writes,
     )
-    cost = float(genai_prices.calc_price(usage, model, provider_id=entry[0].id).total_price)
+    context = None if tier is None else {"processing" if tier == "batch" else "service_tier": tier}
+    cost = float(genai_prices.calc_price(usage, model, provider_id=entry[0].id, price_context=context).total_price)
+    if not any(variant.when == context for variant in entry[1].price_variants or ()):
+        cost *= SHARES.get(tier or "", 1)
     # The table also gives 0 for a model that it lists without a price per token.
     return cost if cost or model.endswith(":free") or not tokens.total else None
 

@@ -23,6 +23,8 @@ _PICTURE = secrets.token_hex()
 
 Format = Literal["json_schema", "json_object"]
 LimitField = Literal["max_completion_tokens", "max_tokens"]
+# OpenAI's levels, and the one by which Groq lets Qwen think.
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "default"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Request:
     temperature: float | None = None
     max_tokens: int | None = None
     attachments: Attachments = NO_ATTACHMENTS
+    reasoning_effort: Effort | None = None
 
     @property
     def message(self) -> str:
@@ -96,6 +99,8 @@ class Request:
             body["response_format"] = self.schema.response_format if is_whole else {"type": wording.format}
         if self.temperature is not None:
             body["temperature"] = self.temperature
+        if self.reasoning_effort:
+            body["reasoning_effort"] = self.reasoning_effort
         if wording.limit_field:
             body[wording.limit_field] = self.max_tokens
         text = json.dumps(body, ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from graph.choices import with_any_choices
 from graph.kinds import KindInfo, answer_fields_setting, setting
@@ -18,7 +18,7 @@ from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, exam
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.missing_parts import check_no_part_is_missed
 from runtime.models.prices import has_price
-from runtime.models.request import Request
+from runtime.models.request import Effort, Request
 from runtime.services import Services
 from runtime.step import Step
 from runtime.usage import Caps
@@ -102,6 +102,13 @@ class Llm(Step):
         le=10**9,
         advanced=True,
         description="An answer that is cut off here fails.",
+    )
+    reasoning_effort: Effort | None = setting(
+        "Reasoning effort",
+        None,
+        advanced=True,
+        labels={level: level.capitalize() for level in get_args(Effort)} | {"xhigh": "Extra high"},
+        description="How long a reasoning model thinks. Less is cheaper. Each model takes only some levels.",
     )
     share_identical: bool = setting(
         "Ask identical prompts once",
@@ -212,7 +219,15 @@ class Llm(Step):
             paragraphs.append(examples_text(self.examples, self.answer_schema, schema.as_asked if schema else None))
         async with attached(attempt, files) if files else nullcontext(NO_ATTACHMENTS) as shown:
             request = Request(
-                model, self.prompt, paragraphs, schema, attempt.rejection, self.temperature, self.max_tokens, shown
+                model,
+                self.prompt,
+                paragraphs,
+                schema,
+                attempt.rejection,
+                self.temperature,
+                self.max_tokens,
+                shown,
+                self.reasoning_effort,
             )
             answer = await ask(attempt, connection, request)
         return schema.read(answer) if schema else answer

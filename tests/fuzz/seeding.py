@@ -97,6 +97,7 @@ def seed(server, model):
     asks = [ask["id"] for ask in server.run(runs[2])["asks"]]
     correcting = run(f"flows/{server.add_flow(each(llm('say', '{{ item }}')))}/runs/", inputs={"rows": ["a"]})
     correction = add(f"runs/{correcting}/corrections/", index=0, node="say", value="b")["id"]
+    form = add(f"flows/{listed}/triggers/", kind="form", from_flow=["rows"])["id"]
     # The first stays open. By the second a member joins, in a session of their own.
     invitations = [add("workspaces/1/invitations/", note="A colleague", role="viewer") for _ in range(2)]
     with httpx2.Client(base_url=server.url, trust_env=False) as other:
@@ -112,6 +113,8 @@ def seed(server, model):
         "corrections": [correcting],
         "flow": [listed],
         "flows": [listed, listed, asking],
+        "form runs": [run(f"forms/{form}/runs/")],
+        "forms": [form],
         "hooks": runs[:1],
         "ids": [asks[-2:]],
         "invitation": [invitations[0]["id"]],

@@ -47,6 +47,8 @@ class Caller:
         if "id" in case.path_parameters:
             ids = self.real[re.findall(r"hooks|corrections|\w+(?=/\{id)", case.path)[-1]]
             places["id"] = ids[0] if is_first else chance.choice(ids)
+        if "run" in places and (is_first or chance.random() < 0.5):
+            places["run"] = self.real["form runs"][0]
         path = case.path.format_map({name: _segment(value) for name, value in places.items()})
         query = mixed(case.query, [] if is_first else [each.name for each in case.operation.query])
         address = f"{path}?{urlencode(query, errors='surrogatepass')}"

@@ -21,7 +21,7 @@ export function AddressForm({ saved }: { saved: string }) {
     >
       <TextInput
         label="Mail address"
-        description="Where the studio writes to you. Other members do not see it."
+        description="Where the studio writes to you."
         inputMode="email"
         autoComplete="email"
         autoCapitalize="none"

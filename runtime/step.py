@@ -81,6 +81,10 @@ class Step(Kind):
         """Why a run with this step should be refused, judged on the settings as written."""
         return None
 
+    def server_obstacle(self, services: Services) -> str | None:
+        """One more such reason, for which it may briefly wait for a server. It is not asked when a run resumes."""
+        return None
+
 
 class AtMostOnce(Step):
     """An effect whose repeat the other side cannot recognise. It awaits `attempt.hand_over` before it takes effect."""

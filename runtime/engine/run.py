@@ -183,9 +183,10 @@ def _sends(rules: Mapping[PlanNode, Rules], node: PlanNode) -> bool:
     return any(rules[each].is_call and Sort.EFFECT in rules[each].step.sort_at(each) for each in node.walk())
 
 
-def check_ready(plan: Plan, services: Services, caps: Caps) -> None:
+def check_ready(plan: Plan, services: Services, caps: Caps, *, resuming: bool = False) -> None:
     """Raises Refusal if a step could not work in this setting, so that no run starts only to stop."""
     for node in plan.running():
-        if obstacle := Rules(node, plan).step.obstacle(services, caps):
+        step = Rules(node, plan).step
+        if obstacle := step.obstacle(services, caps) or (not resuming and step.server_obstacle(services)):
             raise Refusal(f"Step {quote(node.id)} cannot run: {obstacle}")
     check_secrets(plan, services.secrets)

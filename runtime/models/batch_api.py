@@ -81,9 +81,10 @@ class BatchApi:
         """Gives the id of the whole file at the provider."""
         seconds = TIMEOUT + file.seek(0, os.SEEK_END) / SLOWEST_UPLOAD
         file.seek(0)
-        purpose = "batch-api" if self._connection.host in TOGETHER_HOSTS else "batch"
-        uploading = self._client.upload(self._url("files"), {"purpose": purpose}, _file_name(token), file)
-        reply = await self._ask("take the batch's file", uploading, seconds)
+        url, name, fields = self._url("files"), _file_name(token), {"purpose": "batch"}
+        if self._connection.host in TOGETHER_HOSTS:
+            url, fields = f"{url}/upload", {"purpose": "batch-api", "file_name": name}
+        reply = await self._ask("take the batch's file", self._client.upload(url, fields, name, file), seconds)
         if not (isinstance(file_id := reply.at("id"), str) and file_id):
             raise self._unreadable("a file", reply)
         return file_id

@@ -19,6 +19,7 @@ from runtime.models.loading import load_prices, load_schema
 from runtime.models.missing_parts import check_no_part_is_missed
 from runtime.models.prices import has_price
 from runtime.models.request import Effort, Request
+from runtime.models.tiers import tier_obstacle
 from runtime.services import Services
 from runtime.step import Step
 from runtime.usage import Caps
@@ -197,6 +198,12 @@ class Llm(Step):
         if caps.max_cost is not None and not _is_template(self.model):
             return _unknown_price(connection, model)
         return None
+
+    def server_obstacle(self, services: Services) -> str | None:
+        if self.tier is None or _is_template(self.connection):
+            return None
+        connection = services.models.connection(self.connection)
+        return tier_obstacle(connection, self.tier, is_trial=services.trial is not None)
 
     async def run(self, attempt: Attempt) -> Any:
         connection, model = self._choose(attempt)

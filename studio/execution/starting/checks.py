@@ -133,14 +133,14 @@ def check(request: RunRequest, plan: Plan, workspace: Workspace) -> dict[str, An
     return inputs
 
 
-def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
+def check_family_ready(plan: Plan, services: Services, caps: Caps, *, resuming: bool = False) -> None:
     """The flow, and those that it is known to run."""
     seen: set[int] = set()
     unchecked = [plan]
     while unchecked:
         each = unchecked.pop()
         try:
-            check_ready(each, services, caps)
+            check_ready(each, services, caps, resuming=resuming)
         except Refusal as refusal:
             raise refusal if each is plan else Refusal(f"In flow {quote(each.name)}: {refusal}") from None
         for node in each.nodes.values():
@@ -152,7 +152,7 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps) -> None:
 
 def check_resumable(run: Run, caps: Caps) -> None:
     if not run.has_ended:
-        check_family_ready(plan_of_run(run), services_of_run(run), caps.over(caps_of(run)))
+        check_family_ready(plan_of_run(run), services_of_run(run), caps.over(caps_of(run)), resuming=True)
 
 
 def forecast(request: RunRequest, plan: Plan, flow: Flow, only: Sampling | None = None) -> Forecast:

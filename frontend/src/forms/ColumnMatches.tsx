@@ -6,7 +6,7 @@ import { type Given, type Matches, matchesIn } from "./entries";
 import classes from "./forms.module.css";
 import { Notice } from "./Notices";
 import type { Check, FormFile } from "./requests";
-import { quoted } from "./wording";
+import { joined, quoted } from "./wording";
 
 type Needed = Check["lists"][number]["columns"][number];
 
@@ -58,6 +58,19 @@ function Match({ needed: { name, required, suggestion }, file, chosen, onChoose 
   );
 }
 
+/** Which columns were found under a heading that differs from the name that the form asks for. */
+export function FoundColumns({ columns, checked }: Pick<Props, "columns" | "checked">) {
+  const found = columns.filter(
+    ({ name, column }) => column !== null && column !== name && !Object.hasOwn(checked, name),
+  );
+  if (!found.length) return null;
+  return (
+    <Text size="sm" c="dimmed">
+      Using {joined(found.map(({ name, column }) => `“${column}” for “${name}”`))}.
+    </Text>
+  );
+}
+
 interface Props {
   given: Given;
   /** As the server found them in this file. */
@@ -90,7 +103,7 @@ export function ColumnMatches({ given, columns, checked, problem, onChange }: Pr
         <Icon size={16} />
         {missing.length
           ? `Your file has no ${missing.length > 1 ? "columns" : "column"} called ${quoted(missing)}.`
-          : "Your file has the columns that are needed."}
+          : "Every needed column is there."}
       </p>
       {absent.map((needed) => (
         <Match

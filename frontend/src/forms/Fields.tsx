@@ -6,7 +6,8 @@ import { useNavigate } from "react-router";
 import { sameJson } from "../api/json";
 import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../ui/ErrorNotice";
-import { ColumnMatches } from "./ColumnMatches";
+import { formatPlural } from "../ui/format";
+import { ColumnMatches, FoundColumns } from "./ColumnMatches";
 import { entriesOf, type Filled, type Given } from "./entries";
 import { FileField } from "./FileField";
 import classes from "./forms.module.css";
@@ -25,8 +26,10 @@ function useStart(form: string) {
   const sent = useRef<Entries[]>([]);
   return useAction({
     mutationFn(entries: Entries) {
-      sent.current.push(entries);
-      return startRun(form, entries, `${page}-${sent.current.findIndex((each) => sameJson(each, entries))}`);
+      // Without the version, since the flow may be published anew between the two presses.
+      const own = { inputs: entries.inputs, files: entries.files };
+      sent.current.push(own);
+      return startRun(form, entries, `${page}-${sent.current.findIndex((each) => sameJson(each, own))}`);
     },
     onSuccess: (run) => navigate(runPath(form, run.id)),
   });
@@ -66,7 +69,6 @@ export function Fields({ form }: { form: Form }) {
   const faulty = form.fields.filter((field) =>
     lacking.includes(field) ? filled.files.get(field.name)?.isReading === false : problemOf(field),
   );
-  const isChecking = !isChecked || lacking.length > 0;
   const labels = (fields: Field[]) => quoted(fields.map(({ label }) => label));
   const isAlone = form.fields.filter(({ type }) => type === "list").length === 1;
 
@@ -83,13 +85,17 @@ export function Fields({ form }: { form: Form }) {
         />
       );
     const given = filled.files.get(name);
+    const found = {
+      columns: checkOf(field)?.lists.find((list) => list.field === name)?.columns ?? [],
+      checked: check?.entries.files?.[name]?.columns ?? {},
+    };
     return (
       <FileField key={name} form={form.id} field={field} isAlone={isAlone} onChange={changeFile}>
+        <FoundColumns {...found} />
         {given && (
           <ColumnMatches
             given={given}
-            columns={checkOf(field)?.lists.find((list) => list.field === name)?.columns ?? []}
-            checked={check?.entries.files?.[name]?.columns ?? {}}
+            {...found}
             problem={problemOf(field)}
             onChange={(matches) => changeFile(name, (now) => now && { ...now, matches })}
           />
@@ -98,27 +104,30 @@ export function Fields({ form }: { form: Form }) {
     );
   }
 
+  function summary() {
+    if (empty.length) return <Text c="dimmed">Still needed: {labels(empty)}.</Text>;
+    if (faulty.length) return <Text c="dimmed">To start, look at {labels(faulty)} above.</Text>;
+    if (error || (isFilledIn && isChecked && !check.ready)) return null;
+    const estimate = isFilledIn ? check?.estimate : undefined;
+    return (
+      <>
+        <Text fw={600}>
+          {!isReady && <Loader component="span" size={12} mr={8} />}
+          {isReady ? "Ready to start" : "Checking…"}
+          {isReady &&
+            typeof estimate?.rows === "number" &&
+            ` on ${formatPlural(estimate.rows, nounOf(filled))}`}
+        </Text>
+        {estimate && <EstimateNotices estimate={estimate} cap={form.caps.max_cost} />}
+      </>
+    );
+  }
+
   return (
     <div className={classes.card}>
       {form.fields.length > 0 && <div className={classes.part}>{form.fields.map(control)}</div>}
       <section className={classes.foot} aria-label="Start">
-        <div role="status" aria-busy={isFilledIn && !isChecked && !error}>
-          {empty.length > 0 ? (
-            <Text c="dimmed">To start, fill in {labels(empty)}.</Text>
-          ) : faulty.length > 0 ? (
-            <Text c="dimmed">To start, check {labels(faulty)} above.</Text>
-          ) : check?.estimate && isFilledIn ? (
-            <EstimateNotices estimate={check.estimate} cap={form.caps.max_cost} noun={nounOf(filled)} />
-          ) : (
-            isChecking &&
-            !error && (
-              <Text c="dimmed">
-                <Loader component="span" size={12} mr={8} />
-                Checking…
-              </Text>
-            )
-          )}
-        </div>
+        <div role="status">{summary()}</div>
         {general.map(({ message }) => (
           <Notice key={message} color="red">
             {message}

@@ -12,6 +12,7 @@ import { NotationControls } from "../files/NotationControls";
 import { PartControls, ReadingControls } from "../files/ReadingControls";
 import { useReading } from "../files/useReading";
 import { ErrorNotice } from "../ui/ErrorNotice";
+import { formatPlural } from "../ui/format";
 import type { Given } from "./entries";
 import classes from "./forms.module.css";
 import { Notice } from "./Notices";
@@ -38,10 +39,14 @@ function Zone({ field, onFiles }: { field: Field; onFiles: (files: File[]) => vo
         </Text>
         <Text size="sm" c="dimmed">
           {takesDocuments
-            ? "PDF, Word, photos, scans or a zip"
+            ? "PDF, Word, photos, scans or a zip."
             : needed.length
-              ? `Excel or CSV, with ${needed.length > 1 ? "columns" : "a column"} for ${quoted(needed)}`
-              : "Excel, CSV, or a text with one item on each line"}
+              ? `Excel or CSV, with ${needed.length > 1 ? "columns" : "a column"} for ${quoted(needed)}.`
+              : "Excel, CSV, or a text with one item on each line."}
+          {field.reads_whole_rows &&
+            needed.length > 0 &&
+            !takesDocuments &&
+            " Its other columns may be used too."}
         </Text>
       </div>
       <Group gap="xs" justify="center">
@@ -91,13 +96,14 @@ function Chosen({ form, name, files, onChange, onRemove }: ChosenProps) {
   const hasParts = !!found && (found.sheets.length > 1 || found.lists.length > 1);
   const isUnsure =
     data?.examples.some(({ meaning }) => meaning === null) || !!(options.dates ?? options.decimal);
+  const fewerBy = leftOut.length ? `, with ${formatPlural(leftOut.length, "file")} left out` : "";
   const isSheet = !!data && !holdsDocuments(data.reading);
   return (
     <>
       <FileHeading
         name={nameOf(files)}
         format={found?.reading.format}
-        about={isReading ? "Reading…" : data ? sizeOf(data) : "Could not be read"}
+        about={isReading ? "Reading…" : data ? sizeOf(data) + fewerBy : "Could not be read"}
       >
         {isReading && <Loader size="xs" />}
         <CloseButton size="lg" iconSize={18} aria-label={`Remove ${nameOf(files)}`} onClick={onRemove} />

@@ -1,4 +1,4 @@
-import { Anchor, Button, Group, Progress, Text, Title } from "@mantine/core";
+import { Anchor, Button, Group, Progress, Text, Title, VisuallyHidden } from "@mantine/core";
 import { ArrowLeft, RotateCw } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link, useParams } from "react-router";
@@ -16,6 +16,11 @@ import { cancelRun, type FormRun, formPath, isMoving, retryRun, useForm, useRun 
 import { describeProgress, describeRows, titleOf } from "./wording";
 
 type Props = { form: string; run: FormRun };
+
+const RETRIES: Partial<Record<FormRun["status"], string>> = {
+  partial: "Retry what failed",
+  cancelled: "Run the rest",
+};
 
 function Bar({ run }: { run: FormRun }) {
   const { progress, new_rows: rows } = run;
@@ -38,7 +43,7 @@ function Bar({ run }: { run: FormRun }) {
         <Text size="sm" fw={500}>
           {describeProgress(run)}
         </Text>
-        {rows && (
+        {!!rows?.unchanged && (
           <Text size="sm" c="dimmed">
             {formatCount(rows.new)} new, {formatCount(rows.unchanged)} unchanged
           </Text>
@@ -88,13 +93,15 @@ function RunCard({ form, run }: Props) {
   const heading = useRef<HTMLHeadingElement>(null);
   const retry = useAction({
     mutationFn: () => retryRun(form, run.id),
-    onSuccess: () => heading.current?.focus(),
   });
+  // Where the badge says it all, the message is only read out.
+  const Message = run.message === `${STATUSES[run.status].label}.` ? VisuallyHidden : "div";
   // Start is at the foot of a long page, and this one begins at its top.
+  useEffect(() => void window.scrollTo(0, 0), []);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: Start, Cancel and Retry each take the focus with them when they go
   useEffect(() => {
-    heading.current?.focus({ preventScroll: true });
-    window.scrollTo(0, 0);
-  }, []);
+    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
+  }, [run.can_cancel, run.can_retry]);
   return (
     <div className={classes.card}>
       <section className={classes.part} data-close aria-label="Progress">
@@ -111,7 +118,7 @@ function RunCard({ form, run }: Props) {
           <StatusBadge status={run.status} />
         </Group>
         <Bar run={run} />
-        <Text role="status">{run.message}</Text>
+        <Message role="status">{run.message}</Message>
         {run.failures.length > 0 && <Failures failures={run.failures} />}
         {retry.error && run.can_retry && <ErrorNotice error={retry.error} />}
         {(run.can_retry || run.can_cancel) && (
@@ -123,7 +130,7 @@ function RunCard({ form, run }: Props) {
                 loading={retry.isPending}
                 onClick={() => retry.mutate()}
               >
-                {run.status === "partial" ? "Retry what failed" : "Run the rest"}
+                {RETRIES[run.status] ?? "Retry"}
               </Button>
             )}
             {run.can_cancel && <CancelButton form={form} run={run} />}

@@ -1,7 +1,7 @@
 import { Alert, Stack, Text } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatCost, formatPlural } from "../ui/format";
+import { formatCost } from "../ui/format";
 import type { Estimate } from "./requests";
 import { describeEstimate } from "./wording";
 
@@ -22,21 +22,16 @@ export function Notice({ color = "yellow", title, children }: Props) {
   );
 }
 
-type EstimateProps = { estimate: Estimate; cap: number | null /** What its `rows` are. */; noun: string };
-
 /** What a run would cost and send, and whether its cap would stop it. */
-export function EstimateNotices({ estimate, cap, noun }: EstimateProps) {
-  const { rows, sends, cap_warning, calls, is_least } = estimate;
+export function EstimateNotices({ estimate, cap }: { estimate: Estimate; cap: number | null }) {
+  const { sends, cap_warning, calls, is_least } = estimate;
   const maySpend = calls > 0 || is_least;
   return (
     <Stack gap="sm">
-      <div>
-        <Text fw={600}>Ready to start{rows !== null && ` on ${formatPlural(rows, noun)}`}</Text>
-        <Text c="dimmed">
-          {describeEstimate(estimate)}
-          {cap !== null && maySpend && !cap_warning && ` A run pauses if it reaches ${formatCost(cap)}.`}
-        </Text>
-      </div>
+      <Text c="dimmed">
+        {describeEstimate(estimate)}
+        {cap !== null && maySpend && !cap_warning && ` A run pauses if it reaches ${formatCost(cap)}.`}
+      </Text>
       {cap_warning && <Notice title="It may stop before the end">{cap_warning}</Notice>}
       {sends.length > 0 && (
         <Notice title="Before you start">

@@ -48,10 +48,9 @@ function Downloads({ form, run, offer }: Props & { offer: Offer }) {
             size={isMain ? "md" : "sm"}
             variant={isWhole && isMain && at === 0 ? "filled" : "default"}
             leftSection={at === 0 && <Download size={16} />}
-            aria-label={`Download ${isWhole ? "" : "incomplete "}${FORMATS[format]}`}
             onClick={() => announce(run.progress?.total)}
           >
-            {at === 0 && `Download ${isWhole ? "" : "incomplete "}`}
+            Download {!isWhole && "incomplete "}
             {FORMATS[format]}
           </Button>
         ))}
@@ -60,10 +59,10 @@ function Downloads({ form, run, offer }: Props & { offer: Offer }) {
   );
 }
 
-function shortfall({ progress }: FormRun): string {
+function shortfall({ progress, failures }: FormRun): string {
   const lacking = progress ? progress.total - progress.done : 0;
   return lacking > 0 && progress
-    ? `It lacks the results for ${formatCount(lacking)} of ${formatCount(progress.total)}.`
+    ? `It lacks the results for ${formatCount(lacking)} of ${formatPlural(progress.total, failures[0]?.noun ?? "row")}.`
     : "Not everything was done, so something may be missing from it.";
 }
 

@@ -33,8 +33,8 @@ export function ValueField({ field, text, problem, onChange }: Props) {
     return (
       <Radio.Group {...shared} onChange={onChange}>
         <Group gap="xl" py={4}>
-          <Radio value="yes" label="Yes" />
-          <Radio value="no" label="No" />
+          <Radio size="sm" value="yes" label="Yes" />
+          <Radio size="sm" value="no" label="No" />
         </Group>
       </Radio.Group>
     );
@@ -45,5 +45,5 @@ export function ValueField({ field, text, problem, onChange }: Props) {
   };
   // No inputMode for a number: that keypad has no minus on an iPhone, and in many countries no point.
   if (field.type === "number") return <TextInput {...typed} maw={260} autoComplete="off" />;
-  return <Textarea {...typed} autosize maxRows={10} />;
+  return <Textarea {...typed} autosize maxRows={10} classNames={{ input: classes.typed }} />;
 }

@@ -2,6 +2,8 @@ import { asText, type JsonObject } from "../api/json";
 import { readInputValue } from "../ui/typedValues";
 import type { Entries, Field, Form, FormFile } from "./requests";
 
+const NO_NUMBER = "Write a number, like 1250 or 1.25.";
+
 /** For a column that the form needs, the file's column that the person chose. */
 export type Matches = ReadonlyMap<string, string>;
 
@@ -41,7 +43,7 @@ export function entriesOf({ fields, version }: Pick<Form, "fields" | "version">,
     } else if (text?.trim()) {
       const reading = readInputValue(type, text);
       if ("value" in reading) inputs.push([name, reading.value ?? null]);
-      else refusals.set(name, reading.refusal);
+      else refusals.set(name, type === "number" ? NO_NUMBER : reading.refusal);
     } else if (required) lacking.push(field);
   }
   const entries: Entries = {

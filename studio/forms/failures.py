@@ -16,9 +16,9 @@ from graph.row_keys import value_digest
 from graph.structural import ListSettings
 from studio.forms.results import Results
 from studio.forms.tracing import inputs_of_row
-from studio.forms.wording import EARLIER, PARTLY, in_plain_words
 from studio.reports.items.rows import failed_rows
 from studio.runs import slots
+from studio.runs.causes import EARLIER, PARTLY, in_plain_words
 from studio.runs.models import MOVING, Iteration, PassRow, Run, Status
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader

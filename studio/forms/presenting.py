@@ -1,4 +1,4 @@
-"""Forms and jobs as a runner sees them. Every sentence is written here or in `wording.py`, and none is the run's."""
+"""Forms and jobs as a runner sees them. Every sentence is from here or `runs/causes.py`, and none is the run's."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from studio.forms.access import Job, contact_for, title_of, why_closed
 from studio.forms.failures import failures_of, rows_in
 from studio.forms.results import Results
 from studio.forms.starting import NotSetUp, can_retry, opened
-from studio.forms.wording import UNKNOWN, in_plain_words
 from studio.reports.fetching_loops import fetching_loops
 from studio.reports.items.rows import failed_rows
+from studio.runs.causes import UNKNOWN, in_plain_words
 from studio.runs.models import PassRow, Run, Status
 from studio.runs.new_rows import new_rows
 from studio.runs.outline import outline_of

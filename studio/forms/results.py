@@ -21,7 +21,6 @@ from studio.forms.access import Job
 from studio.forms.fields import traced
 from studio.forms.private import Public
 from studio.forms.tracing import inputs_in, inputs_of_row, rows_of
-from studio.forms.wording import PARTLY, UNKNOWN, in_plain_words
 from studio.reports.items.cell_text import readable
 from studio.reports.items.columns import Column
 from studio.reports.items.correction_marks import FLAGGED, STALE
@@ -33,6 +32,7 @@ from studio.reports.values.export import export_value, has_new_rows
 from studio.reports.values.keys import ColumnKeys
 from studio.reports.values.origins import origin_of, step_at
 from studio.reports.values.places import Place, value_at
+from studio.runs.causes import PARTLY, UNKNOWN, in_plain_words
 from studio.runs.models import MOVING, Iteration, RunFile, Status
 from studio.runs.new_rows import new_rows
 from studio.runs.outline import outline_of

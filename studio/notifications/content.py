@@ -1,7 +1,7 @@
 """What a notice says.
 
 It leaves the studio, so it holds nothing of any row. An error, a reason or a cause can quote a cell, a file's name or a
-server's reply. None of them is copied: each only chooses one of the sentences below.
+server's reply. None of them is copied: each only chooses one of our own sentences.
 """
 
 import re
@@ -16,6 +16,7 @@ from runtime.tables.notes import counted
 from studio.asks.models import open_asks
 from studio.flows.models import Flow
 from studio.notifications.models import TEST
+from studio.runs.causes import UNKNOWN, with_status
 from studio.runs.counts import cost_text, with_queued
 from studio.runs.models import Iteration, Run, Status
 from studio.runs.new_rows import new_rows
@@ -31,24 +32,6 @@ WHAT_BECAME: dict[str, str] = {
     Status.FAILED: "failed",
     Status.PAUSED: "is paused",
     Status.WAITING: "is waiting",
-}
-# A group in a pattern takes only an HTTP status.
-FAILURES = {
-    r"the service answered ([1-5]\d\d)$": "A web service answered {}.",
-    r"(?:model server error|request refused with) ([45]\d\d)\b": "The model server answered {}.",
-    r"model server|reply is no chat completion": "The model server gave no answer.",
-    r"a private address that is not in": "It would have called a private address.",
-    r"the host's name was not found|connection refused|no (?:secure )?connection|it gave no complete HTTP"
-    r"|its certificate is not trusted": "A server could not be reached.",
-    r"no (?:result|answer) within": "It ran out of time.",
-    r"prompt too long": "A prompt was too long for the model.",
-    r"answer (?:cut off|broken off|refused|is not JSON|does not fit)|empty answer": "The model's answer was unusable.",
-    r"the guardrail was not met": "A guardrail was not met.",
-    r"the reply (?:is|cannot|has)|a page has no list": "A web service's reply could not be used.",
-    r"(?:a|the) child run failed": "A flow that it runs failed.",
-    r"a (?:part of a )?file cannot be read": "A file could not be read.",
-    r"the (?:recipient|message) was (?:refused|deferred)": "The mail server did not take a mail.",
-    r"\w+ on line \d+$": "Python code raised an error.",
 }
 PAUSES = {
     r"Someone paused it": "Someone paused it.",
@@ -174,13 +157,9 @@ def _usual_cause(run: Run) -> str:
         causes = list(
             Iteration.objects.filter(run=run, status="failed").values_list("cause", flat=True)[:FAILURES_READ]
         )
-    # A row's cause comes after its step's title.
-    sorts = Counter(_sentence_for(cause, FAILURES, after=r"(?:.*?: )?") for cause in causes)
-    return sorts.most_common(1)[0][0] if sorts else ""
+    usual = max(sorts := Counter(map(with_status, causes)), key=sorts.__getitem__, default=UNKNOWN)
+    return "" if usual == UNKNOWN else usual
 
 
-def _sentence_for(text: str, sentences: Mapping[str, str], after: str = "") -> str:
-    for pattern, sentence in sentences.items():
-        if found := re.match(f"{after}(?:{pattern})", text):
-            return sentence.format(*found.groups())
-    return ""
+def _sentence_for(text: str, sentences: Mapping[str, str]) -> str:
+    return next((sentence for pattern, sentence in sentences.items() if re.match(pattern, text)), "")

@@ -119,7 +119,7 @@ def test_a_notice_has_the_counts_the_cost_and_the_link_and_only_the_chosen_statu
     assert notice["counts"].items() >= {"total": 3, "succeeded": 2, "failed": 1}.items()
     assert notice["text"] == (
         "Run 2 of “Test flow” is partly done. 2 of 3 rows done, 1 failed. Step “say” failed. "
-        f"The model server answered 400. http://testserver/runs/{run['id']}"
+        f"The AI model's service did not accept it. The HTTP status was 400. http://testserver/runs/{run['id']}"
     )
     assert receiver.requests[0].headers["Idempotency-Key"] == notice["id"]
 
@@ -136,9 +136,9 @@ def test_no_error_or_reason_is_quoted(commands, watch, receiver, model):
     receiver.answer = lambda request: Answer(request.path, 404 if request.method == "GET" else 200)
     model.answer = lambda prompt: Reply(401, f"no key for {prompt}")
     steps = {
-        "A web service answered 404.": step("http", "get", url=receiver.url + "/{{ item }}"),
-        "Python code raised an error.": step("code", "own", source=f"def main():\n    raise ValueError('{CELL}')"),
-        "Step “add” failed. http": text("add", "{{ {'a': 1}[item] + 1 }}"),
+        "The HTTP status was 404.": step("http", "get", url=receiver.url + "/{{ item }}"),
+        "own code raised an error.": step("code", "own", source=f"def main():\n    raise RuntimeError('{CELL}')"),
+        "Step “add” failed. A value that the flow needs is missing. http": text("add", "{{ {'a': 1}[item] + 1 }}"),
         "A model server refused its key.": llm("say", "{{ item }}"),
     }
     for said, failing in steps.items():

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from studio.forms import wording
+from studio.runs import causes
 from studio.runs.models import Run
 from tests.flows import ask, assign, each, flow, llm, loop, output, step, subflow, text
 from tests.model_server import Reply
@@ -134,7 +134,7 @@ def test_nothing_that_a_runner_gets_holds_the_flows_workings(form_of, commands, 
 
 
 def test_a_row_is_named_once_and_also_if_it_is_only_partly_done(form_of):
-    for name, said in ("a fallback", wording.PARTLY), ("a later loop", REFUSED):
+    for name, said in ("a fallback", causes.PARTLY), ("a later loop", REFUSED):
         form = form_of(WORKINGS[name])
         assert failures(form.run(form.entries(MINE))) == [(said, 1, "row", ["3"])]
 
@@ -241,4 +241,4 @@ def test_mail_is_announced_and_a_wrong_address_names_its_row(form_of, smtp):
 
 
 def test_a_cause_that_is_not_known_is_not_passed_on():
-    assert wording.in_plain_words(f"Fetch: {SECRET}") == wording.UNKNOWN
+    assert causes.in_plain_words(f"Fetch: {SECRET}") == causes.UNKNOWN

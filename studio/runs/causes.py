@@ -1,4 +1,4 @@
-"""Why something failed, for a person who cannot see the flow.
+"""Why something failed, in fixed words: for a form's runner, who cannot see the flow, and for a notice.
 
 An error may quote a prompt, an address or another person's data, and so may its cause. So nothing of either is passed
 on: the cause only chooses one of these sentences.
@@ -36,7 +36,7 @@ _SENTENCES = {
     "request refused with": "The AI model's service did not accept it.",
     "model server|reply is no chat completion": f"The AI model's service had a problem. {RETRY}",
     "no result within": f"It took too long. {RETRY}",
-    "the service answered 4(?:04|10)": "A service that the flow asks found nothing for it.",
+    "the service answered 4(?:04|10)": "A service that the flow uses did not find what was asked for.",
     "the service answered 40[137]|secret |a private address": "The flow has no access to a service that it needs.",
     "the service answered (?:5|429|408)|nothing but \\d": f"A service that the flow uses had a problem. {RETRY}",
     "the service answered": "A service that the flow uses did not accept it.",
@@ -53,10 +53,18 @@ _SENTENCES = {
         "A cell is empty or holds something unexpected, such as words where a number or a date is needed."
     ),
     ".*does not exist|KeyError|no row has the column": "A value that the flow needs is missing.",
+    r"\w+ on line \d+$": "The flow's own code raised an error.",
 }
+_STATUS = re.compile(r"(?:^|: )(?:the service answered|model server error|request refused with) ([1-5]\d\d)\b")
 _PATTERNS = {re.compile(f"(?:^|: )(?:{pattern})"): sentence for pattern, sentence in _SENTENCES.items()}
 
 
 @lru_cache(maxsize=1000)
 def in_plain_words(cause: str) -> str:
     return next((sentence for pattern, sentence in _PATTERNS.items() if pattern.search(cause)), UNKNOWN)
+
+
+def with_status(cause: str) -> str:
+    """For a reader who can act on the HTTP status that a server gave."""
+    found = _STATUS.search(cause)
+    return in_plain_words(cause) + (f" The HTTP status was {found[1]}." if found else "")

@@ -12,6 +12,7 @@ from graph.kinds import Catalogue
 from graph.names import NameCheck
 from graph.nesting import sort_into_levels
 from graph.nodes import compile_node
+from graph.packing import packing_problems
 from graph.plan import Plan, Wire
 from graph.problems import Problem, Refusal
 from graph.shapes import Shape
@@ -28,6 +29,7 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     problems += NameCheck(plan).problems()
     problems += write_conflicts(plan.top)
     problems += schema_problems(plan)
+    problems += packing_problems(plan)
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AbstractContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, Protocol
@@ -17,6 +17,7 @@ from runtime.files import Datasets, Files
 from runtime.frames import Lookup
 from runtime.records import ItemPath, RowAccount
 from runtime.services import Services
+from runtime.slots import RowSlot
 from runtime.streaks import StepPlace
 from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Caps, Usage
@@ -91,6 +92,10 @@ class Attempt:
     model: str = ""
     connection: str = ""
     """The names of the model and the connection that were asked, which are kept with the result."""
+    slot: RowSlot | None = None
+    """The row's, in a parallel loop whose rows share calls."""
+    rows_in_call: int = 0
+    """With `rows_per_call`, how many rows its latest call was for."""
 
     @property
     def run_id(self) -> str:
@@ -175,6 +180,10 @@ class Attempt:
     async def wait(self, seconds: float) -> None:
         """Sleeps, but raises Halt as soon as the run is pausing."""
         await self._run.control.wait(seconds)
+
+    def without_slot(self) -> AbstractAsyncContextManager[None]:
+        """For a wait on another row's call, during which the loop goes on with other rows."""
+        return self.slot.following(self.node) if self.slot else nullcontext()
 
     def is_watched(self, most_streams: int) -> bool:
         """Whether someone has this item open, or has the run on screen while fewer than so many steps stream."""

@@ -9,6 +9,7 @@ from graph.plan import Level, PlanNode
 from graph.values import MISSING
 from runtime.errors import Failure
 from runtime.records import FailedLoop, ItemPath, StepRecord
+from runtime.slots import RowSlot
 
 Lookup = Callable[[str], Any]
 
@@ -57,6 +58,8 @@ class Frame:
     """That of the loop whose item this is."""
     lacks: dict[str, frozenset[FailedLoop]] = field(default_factory=dict)
     """By name, the loops whose failed rows are missing from its value."""
+    slot: RowSlot | None = None
+    """In a parallel loop whose rows share calls."""
 
     def scope(self, upstream: int) -> Lookup:
         """The names as seen from behind those nodes."""

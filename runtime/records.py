@@ -28,6 +28,8 @@ class AttemptRecord:
     call_time: float | None = None
     """The part of its duration that is not start-up or waiting for a turn, if the step tells them apart."""
     reasoning: str = ""
+    rows_in_call: int = 0
+    """With `rows_per_call`, how many rows shared its call. Its usage and `call_time` are then its share."""
 
 
 @dataclass(frozen=True, slots=True)

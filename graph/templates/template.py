@@ -1,5 +1,6 @@
 """Compiles a setting, with all the expressions in it, into one function."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -91,6 +92,24 @@ def _compiled(value: Any, keeps: Keeps) -> Template:
 def compile_text(text: str) -> Template:
     """Compile a template that always gives text."""
     return _text(list(split(text)))
+
+
+def compile_pieces(text: str, is_apart: Callable[[Template], bool]) -> list[str | tuple[str, Template]]:
+    """The literal pieces of a text, and each expression after its code. It gives what `compile_text` would write there.
+
+    For one that `is_apart` from the text, a list or an object is given as such.
+    """
+    parts = list(split(text))
+    write = writer_among("".join(part for part in parts if isinstance(part, str)))
+
+    def keep_shape(value: Any) -> Any:
+        return json.loads(write(value)) if isinstance(value, list | dict | Dataset) else write(value)
+
+    def compiled(part: Expression) -> Template:
+        written = _expression(part, write=write)
+        return _expression(part, write=keep_shape) if is_apart(written) else written
+
+    return [part if isinstance(part, str) else (part.code.strip(), compiled(part)) for part in parts]
 
 
 def compile_condition(value: str | bool) -> Template:

@@ -59,6 +59,8 @@ async def dry_run(
         corrections=corrections,
     )
     engine.forecast = Forecast()
+    # No call is made, so no row waits for one.
+    engine.loops_with_slots.clear()
     if (await engine.run(inputs)).status in ("failed", "paused"):
         # The real run may get further, so a step that was not reached must not pass for one that calls nothing.
         reached = {*engine.forecast.reused, *engine.forecast.calls, *engine.forecast.possible}

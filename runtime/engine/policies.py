@@ -142,6 +142,7 @@ class StepRun:
     def _new_attempt(self, number: int) -> Attempt:
         rules, path = self.rules, self.frame.path
         attempt = Attempt(self.engine.context, self, self.node, path, self.lookup, rules.timeout, rules.retries, number)
+        attempt.slot = self.frame.slot
         if number:
             attempt.rejection = next((past.rejection for past in self.record.attempts[::-1] if past.rejection), None)
         return attempt
@@ -149,7 +150,14 @@ class StepRun:
     def _attempt_ended(self, attempt: Attempt, duration: float, error: StepError | None = None) -> None:
         message, rejection = (str(error), error.rejection) if error else (None, None)
         ended = AttemptRecord(
-            duration, attempt.usage, message, rejection, attempt.printed, attempt.call_time, attempt.reasoning
+            duration,
+            attempt.usage,
+            message,
+            rejection,
+            attempt.printed,
+            attempt.call_time,
+            attempt.reasoning,
+            attempt.rows_in_call,
         )
         self.record.attempts = (*self.record.attempts, ended)
 

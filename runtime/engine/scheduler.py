@@ -28,7 +28,7 @@ class Pass:
 
         Unless something failed, raises Halt if it was paused, or else Waiting, after which it can be run again.
         """
-        ready = self.ready
+        ready, visit = self.ready, self._visit_in_slot if self.frame.slot else self._visit
         running: set[asyncio.Future[None]] = set()
         try:
             while True:
@@ -40,10 +40,10 @@ class Pass:
                     break
                 if len(ready) == 1 and not running and not self.waiting:
                     # Most bodies are chains, and a task for each step would cost more than the step.
-                    await self._visit(ready.pop())
+                    await visit(ready.pop())
                     continue
                 ready.sort(key=lambda node: node.position)
-                running.update(asyncio.create_task(self._visit(node)) for node in ready)
+                running.update(asyncio.create_task(visit(node)) for node in ready)
                 ready.clear()
                 notification = [self.engine.signals.next_notification()] if self.waiting else []
                 done, _ = await asyncio.wait([*running, *notification], return_when=asyncio.FIRST_COMPLETED)
@@ -66,6 +66,13 @@ class Pass:
             self.waiting.remove(node)
             self.ready.append(node)
             self.frame.replaying = True
+
+    async def _visit_in_slot(self, node: PlanNode) -> None:
+        frame = self.frame
+        assert frame.slot
+        await frame.slot.enter(node)
+        await self._visit(node)
+        frame.slot.leave(node, frame.records, has_failed=bool(frame.failures or self.halt))
 
     async def _visit(self, node: PlanNode) -> None:
         frame = self.frame

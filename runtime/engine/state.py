@@ -29,6 +29,7 @@ from runtime.output_files import OutputFile, mark_of, order_of
 from runtime.records import ItemPath, StepRecord
 from runtime.samples import Sampler, Sampling
 from runtime.services import Services
+from runtime.slots import loops_with_slots
 from runtime.step import Step
 
 
@@ -59,6 +60,7 @@ class RunState(ABC):
         self.corrections = CorrectionFinder(plan, corrections or {}, self.finder.reuse.number_columns)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
+        self.loops_with_slots = loops_with_slots(plan)
         self.savers = [node for node in plan.nodes.values() if node.output_file]
         self.pending_calls = pending_calls if self.senders else None
         self.rejections = Rejections(plan, self.pending_calls) if self.pending_calls else None

@@ -5,6 +5,7 @@ makes the loop's result from those that have ended.
 """
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from graph.structural import LoopSettings
@@ -16,10 +17,11 @@ from runtime.frames import Frame
 from runtime.loops.dispatch import Dispatcher
 from runtime.loops.gathering import Gatherer
 from runtime.loops.iteration import run_item
-from runtime.loops.passes import LoopEngine, LoopPass
+from runtime.loops.passes import Item, LoopEngine, LoopPass
 from runtime.loops.requeue import requeue
 from runtime.loops.sources import check_key
 from runtime.records import PassProgress, SavedPass
+from runtime.slots import RowSlot, Slots
 
 
 class Driver:
@@ -74,19 +76,22 @@ class Driver:
             await loop.identities.prepare(self._saved.lists.get("identities"))
 
     async def _fill_slots(self) -> None:
+        loop = self.loop
+        if loop.node.id in loop.engine.loops_with_slots and not loop.is_sequential:
+            slots = Slots(loop.body, loop.settings.concurrency)
+            return await slots.run(partial(self._feed, slots))
         width = min(self.loop.settings.concurrency, self.loop.source.total - self.gatherer.ended)
         if width <= 1:
             return await self._work()
-        slots = [asyncio.create_task(self._work()) for _ in range(width)]
+        workers = [asyncio.create_task(self._work()) for _ in range(width)]
         try:
-            await asyncio.gather(*slots)
+            await asyncio.gather(*workers)
         finally:
-            await abandon(slots)
+            await abandon(workers)
 
     async def _work(self) -> None:
         """One slot."""
-        loop, dispatcher, gatherer = self.loop, self._dispatcher, self.gatherer
-        engine = loop.engine
+        engine, dispatcher, gatherer = self.loop.engine, self._dispatcher, self.gatherer
         try:
             while True:
                 await engine.backpressure()
@@ -96,25 +101,58 @@ class Driver:
                         return
                     await asyncio.wait([engine.signals.next_notification()])
                     continue
-                self._drop_progress()
-                waits = False
-                try:
-                    record = await run_item(loop, item, gatherer.writes)
-                    waits = not record.has_ended
-                finally:
-                    dispatcher.release(item, waits=waits)
-                if not waits:
-                    gatherer.add(record)
-                # A trial stops short of `loop_total`, and a loop that fails says that instead.
-                is_last = item.number + 1 == loop.source.total == loop.loop_total
-                ran_out = is_last and not waits and not gatherer.has_stopped()
-                self._journal.add_iteration(record, "running", until_unmet=ran_out and bool(loop.node.until))
+                await self._run(item)
         except Halt as halt:
             self._halt = halt
         finally:
             # Idle slots stay only for as long as another is at work.
             if not dispatcher.busy:
                 engine.signals.notify()
+
+    async def _feed(self, slots: Slots) -> None:
+        """In place of workers, where rows give up their slots: each row has a task of its own."""
+        engine, dispatcher = self.loop.engine, self._dispatcher
+        while True:
+            await slots.for_new_row()
+            await engine.backpressure()
+            try:
+                item = await dispatcher.take()
+            except Halt as halt:
+                self._halt = halt
+                return slots.no_new_row()
+            if item:
+                slots.begin(partial(self._run_in_slot, item))
+                continue
+            slots.no_new_row()
+            if not dispatcher.busy or self.gatherer.has_failed():
+                return
+            # A row may yet wait for a person, and be answered while others are at work.
+            await asyncio.wait(
+                [engine.signals.next_notification(), slots.next_row_end()], return_when="FIRST_COMPLETED"
+            )
+
+    async def _run_in_slot(self, item: Item, slot: RowSlot) -> None:
+        try:
+            await self._run(item, slot)
+        except Halt as halt:
+            self._halt = halt
+        slot.end()
+
+    async def _run(self, item: Item, slot: RowSlot | None = None) -> None:
+        loop, gatherer = self.loop, self.gatherer
+        self._drop_progress()
+        waits = False
+        try:
+            record = await run_item(loop, item, gatherer.writes, slot)
+            waits = not record.has_ended
+        finally:
+            self._dispatcher.release(item, waits=waits)
+        if not waits:
+            gatherer.add(record)
+        # A trial stops short of `loop_total`, and a loop that fails says that instead.
+        is_last = item.number + 1 == loop.source.total == loop.loop_total
+        ran_out = is_last and not waits and not gatherer.has_stopped()
+        self._journal.add_iteration(record, "running", until_unmet=ran_out and bool(loop.node.until))
 
     async def _requeue(self) -> None:
         if self.loop.engine.control.outage and (indexes := await requeue(self.loop, self._drop_progress)):

@@ -11,12 +11,14 @@ from runtime.frames import Frame
 from runtime.loops.batches import bind_row, row_frame
 from runtime.loops.passes import Item, LoopPass
 from runtime.records import IterationRecord
+from runtime.slots import RowSlot
 
 
-async def run_item(loop: LoopPass, item: Item, written: Mapping[str, Any]) -> IterationRecord:
+async def run_item(loop: LoopPass, item: Item, written: Mapping[str, Any], slot: RowSlot | None) -> IterationRecord:
     """Writes that the item has begun, and gives its next row for the caller to write: ended, or waiting."""
     engine, node, identity = loop.engine, loop.node, item.identity.own
     frame = _frame(loop, item, written)
+    frame.slot = slot
     engine.journal.add_iteration(IterationRecord(node.id, frame.path, "running", identity), item.was or "queued")
     engine.activity.items.add(frame)
     began = monotonic()

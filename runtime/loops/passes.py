@@ -37,6 +37,7 @@ class LoopEngine(Protocol):
     sampler: Sampler
     views_loop_outputs: bool
     senders: set[PlanNode]
+    loops_with_slots: set[str]
 
     @property
     def failed_rows(self) -> FailedLoops: ...

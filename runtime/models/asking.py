@@ -22,20 +22,23 @@ PROBE_PROMPT, PROBE_TOKENS = "Reply with OK.", 16
 SHORTEST_PROBE_TIMEOUT = 10
 
 
-async def ask(attempt: Attempt, connection: Connection, request: Request) -> str:
-    """Gives the text of a whole answer, or raises StepError or Halt."""
+async def ask(attempt: Attempt, connection: Connection, request: Request, *, is_shared: bool = False) -> str:
+    """Gives the text of a whole answer, or raises StepError or Halt.
+
+    A call that `is_shared` by several rows is shown to no row's viewers, and its failure is no row's last.
+    """
     streak = attempt.control.streaks[connection.account, request.model]
     vision = Vision.of(attempt, connection, request.model) if request.attachments.pictures else None
     if vision:
         vision.check()
         await request.attachments.draw(attempt.before_paid_call)
     try:
-        made = await _call_until_reached(attempt, connection, request)
+        made = await _call_until_reached(attempt, connection, request, may_stream=not is_shared)
         if vision:
             vision.check_refusal(made)
         check_completion(made.reply, connection, request.message)
     except (ServerError, TimedOut, HangUp) as error:
-        if not error.retry or attempt.number >= attempt.retries:
+        if not is_shared and (not error.retry or attempt.number >= attempt.retries):
             await _check_connection(attempt, connection, request.model, streak, error)
         raise
     streak.worked(made.sent_at)
@@ -48,12 +51,12 @@ async def ask(attempt: Attempt, connection: Connection, request: Request) -> str
     return answer
 
 
-async def _call_until_reached(attempt: Attempt, connection: Connection, request: Request) -> Call:
+async def _call_until_reached(attempt: Attempt, connection: Connection, request: Request, *, may_stream: bool) -> Call:
     """These tries are counted apart and kept off the record, so that an outage uses up none of the step's own."""
     unanswered = 0
     while True:
         try:
-            return await call(attempt, connection, request)
+            return await call(attempt, connection, request, may_stream=may_stream)
         except ConnectionFault as fault:
             if unanswered >= attempt.retries:
                 if not isinstance(fault, HangUp):

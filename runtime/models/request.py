@@ -4,16 +4,13 @@ import json
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 from graph.text import shortened
 from runtime.documents.pages import PICTURE_TYPE
 from runtime.errors import Rejection
 from runtime.models.attachments import NO_ATTACHMENTS, Attachments, Part
 from runtime.models.tokens import Tokens, estimate
-
-if TYPE_CHECKING:
-    from runtime.models.schemas import AnswerSchema
 
 LONGEST_REJECTED_ANSWER = 2000
 # Stands in for an answer's length until the server tells the true count.
@@ -25,6 +22,16 @@ Format = Literal["json_schema", "json_object"]
 LimitField = Literal["max_completion_tokens", "max_tokens"]
 # OpenAI's levels, and the one by which Groq lets Qwen think.
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "default"]
+
+
+class AskedSchema(Protocol):
+    """The two ways in which a schema is put to a server."""
+
+    @property
+    def response_format(self) -> dict[str, Any] | None: ...
+
+    @property
+    def in_words(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,7 @@ class Request:
     prompt: str
     briefing: list[str]
     """The paragraphs of the system message. There is only one, since many chat templates refuse a second."""
-    schema: "AnswerSchema | None" = None
+    schema: AskedSchema | None = None
     rejection: Rejection | None = None
     temperature: float | None = None
     max_tokens: int | None = None

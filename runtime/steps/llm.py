@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from graph.choices import with_any_choices
 from graph.kinds import KindInfo, answer_fields_setting, setting
+from graph.packing import MOST_ROWS_PER_CALL, RowWording, rows_per_call
+from graph.templates import Template
 from graph.values import as_text, describe, quote
 from runtime.calls.results import Sort
 from runtime.connections.choice import Unavailable
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.errors import Halt, StepError
+from runtime.filling import fill
 from runtime.models.asking import ask
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
 from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, examples_text
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.missing_parts import check_no_part_is_missed
+from runtime.models.packing import Packable
 from runtime.models.prices import has_price
 from runtime.models.request import Effort, Request
+from runtime.models.shared_calls import ask_together
 from runtime.models.tiers import tier_obstacle
 from runtime.services import Services
 from runtime.step import Step
@@ -117,6 +123,14 @@ class Llm(Step):
         advanced=True,
         description="Rows of a Linked loop whose requests are equal share one call, and so get the same answer.",
     )
+    rows_per_call: int | None = setting(
+        "Rows per call",
+        None,
+        ge=1,
+        le=MOST_ROWS_PER_CALL,
+        advanced=True,
+        description="Sends the wording that rows share once for this many rows. They can sway each other's answers.",
+    )
     tier: Literal["batch", "flex"] | None = setting(
         "Price tier",
         None,
@@ -164,6 +178,8 @@ class Llm(Step):
         # They decide when an answer comes and at what price, and not what it is.
         config.pop("tier", None)
         config.pop("share_identical", None)
+        if self.rows_per_call == 1:
+            del config["rows_per_call"]
         # Without `exclude_none`, which would drop an answer of null.
         config.pop("examples", None)
         if self.examples:
@@ -215,8 +231,7 @@ class Llm(Step):
             if reason := _unknown_price(connection, model):
                 raise Halt(reason)
         schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
-        briefing = [self.instructions, self.expected_output and f"Expected output: {self.expected_output}"]
-        paragraphs = [paragraph for paragraph in briefing if paragraph]
+        paragraphs = _briefing(self.instructions, self.expected_output)
         if self.attachments == "" and _is_template(attempt.node.config.get("attachments")):
             message = "The attachment is empty, as a download of no bytes is. To attach nothing, give null."
             raise StepError(message, cause="the attachment is empty", retry=False)
@@ -236,8 +251,21 @@ class Llm(Step):
                 shown,
                 self.reasoning_effort,
             )
-            answer = await ask(attempt, connection, request)
+            if rows_per_call(attempt.node) > 1:
+                answer = await ask_together(attempt, connection, request, await self.packable(attempt, request))
+            else:
+                answer = await ask(attempt, connection, request)
         return schema.read(answer) if schema else answer
+
+    async def packable(self, attempt: Attempt, request: Request) -> Packable:
+        """`request` is the one for this row alone."""
+        if "row wording" not in attempt.cache:
+            attempt.cache["row wording"] = RowWording(attempt.plan, attempt.node)
+        texts, values = await fill(Template(attempt.cache["row wording"].fill), attempt.lookup)
+        briefing = _briefing(texts.get("instructions"), texts.get("expected_output"))
+        if self.examples:
+            briefing.append(examples_text(self.examples, self.answer_schema))
+        return Packable.of(replace(request, prompt=texts["prompt"], briefing=briefing), self.answer_schema, values)
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
         models = attempt.services.models
@@ -249,6 +277,10 @@ class Llm(Step):
             if from_data and self.connection not in models.named:
                 raise StepError(str(error), cause="unknown connection", retry=False) from None
             raise Halt(str(error)) from None
+
+
+def _briefing(instructions: str | None, expected_output: str | None) -> list[str]:
+    return [each for each in (instructions, expected_output and f"Expected output: {expected_output}") if each]
 
 
 def _is_template(written: Any) -> bool:

@@ -151,6 +151,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
         packed["reasoning"] = attempt.reasoning
     if attempt.call_time is not None:
         packed["call_time"] = round(attempt.call_time, 4)
+    if attempt.rows_in_call:
+        packed["rows_in_call"] = attempt.rows_in_call
     if attempt.rejection:
         packed["rejection"] = asdict(attempt.rejection)
     return packed
@@ -166,6 +168,7 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
         packed.get("printed", ""),
         packed.get("call_time"),
         packed.get("reasoning", ""),
+        packed.get("rows_in_call", 0),
     )
 
 

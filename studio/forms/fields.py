@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from graph.cells.columns import bare_name
+from graph.files import is_file
 from graph.inputs import Input, InputType
 from graph.plan import Plan
 from graph.possible import ANYTHING
@@ -36,6 +37,8 @@ class Field:
     added_columns: list[str] = field(default_factory=list)
     """The flow reads these from the rows, but adds them itself. A column of the file must not stand in for one."""
     takes_documents: bool = False
+    takes_sheets: bool = True
+    """Also where the sample is documents, if the flow reads no more of them than a sheet's columns can hold."""
     reads_whole_rows: bool = False
 
     @property
@@ -88,7 +91,7 @@ def _outline_of(value: Any) -> Any:
     return ANYTHING
 
 
-def _list_field(name: str, declared: Input, findings: Findings, sample: Iterable[str] | None) -> Field:
+def _list_field(name: str, declared: Input, findings: Findings, sample: Mapping[str, Any] | None) -> Field:
     """A default that has entries is a sample too, and never stands in for the person's file."""
     by_column: dict[str, list[ColumnRead]] = {}
     headings, added = None if sample is None else set(map(bare_name, sample)), list[str]()
@@ -114,13 +117,14 @@ def _list_field(name: str, declared: Input, findings: Findings, sample: Iterable
             required = any(reading.is_certain or not is_tested for reading in needing)
             holders = tuple(".".join(spelt.keys[:length]) for length in range(1, len(spelt.keys)))
             columns.append(NeededColumn(written, required, spelt.is_exact, holders))
-    takes_documents = any(read.reading.setting == "attachments" for read in by_column.get("file", ()))
+    attaches = any(read.reading.setting == "attachments" for read in by_column.get("file", ()))
     return Field(
         name,
         "list",
         required=not declared.has_default or bool(declared.default),
         columns=columns,
         added_columns=added,
-        takes_documents=takes_documents,
+        takes_documents=attaches or bool(sample and is_file(sample.get("file"))),
+        takes_sheets=not (attaches and any(each.required for each in columns)),
         reads_whole_rows=name in findings.used_whole,
     )

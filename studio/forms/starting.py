@@ -140,7 +140,7 @@ def _converted(plan: Plan, field: Field, value: Any, notation: Notation) -> Any:
 
 def _check_file(entries: Entries, field: Field, file: KeptFile, chosen: Mapping[str, str]) -> None:
     name = file.source["name"]
-    if field.takes_documents and not file.has_documents and any(each.required for each in field.columns):
+    if not (field.takes_sheets or file.has_documents):
         raise Refusal(f"{field.label} takes documents, such as PDFs or pictures, and {name} is a list.")
     matches = entries.matches[field.name] = matches_for(field, file.columns, chosen)
     if not file.length:

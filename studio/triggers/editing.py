@@ -10,6 +10,7 @@ from rest_framework.exceptions import ValidationError
 from graph.problems import Refusal
 from graph.values import quote
 from graph.wording import suggestion
+from studio.execution.starting.checks import check_family_ready, services_of
 from studio.triggers.events import check_fixed_inputs, checked_request, request_of
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
@@ -72,3 +73,6 @@ def _check_runnable(trigger: Trigger) -> None:
         if name in trigger.inputs:
             raise Refusal(f"Input {quote(name)} is given both a value and the flow's own. Give it one.")
     check_fixed_inputs(trigger, request, plan)
+    if trigger.kind == Trigger.Kind.FORM:
+        # Or a colleague would be the first to find that a connection is missing, and could not be told which.
+        check_family_ready(plan, services_of(request, trigger.flow.workspace), request.caps)

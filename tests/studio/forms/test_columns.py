@@ -11,6 +11,7 @@ from python_calamine import CalamineWorkbook
 from studio.forms.python_reads import python_reads
 from studio.runs.models import Run
 from tests.flows import assign, branch, each, flow, llm, loop, output, step, subflow, text
+from tests.studio.forms.conftest import upload
 
 LISTS = {"rows": "list", "prices": "list"}
 LINES = {
@@ -213,6 +214,15 @@ def test_a_column_of_the_file_never_stands_in_for_one_that_a_lookup_brings(form_
 
     both = form_of(priced("{{ item.price }}"))
     assert needed(both) == {"sku", "price?"}
+
+
+def test_a_flow_that_was_built_on_documents_asks_for_them_and_takes_a_sheet_of_texts_too(form_of):
+    form = form_of(each(llm("say", "{{ item.text }}")))
+    assert not form.page()["fields"][0]["takes_documents"]
+    sample = {"file": [upload("a.txt", "one"), upload("b.txt", "two")]}
+    assert form.editor.put(f"{form.flow}attachments/rows/", sample, format="multipart").status_code < 300
+    assert form.page()["fields"][0]["takes_documents"]
+    assert form.check(form.entries("id,text\n1,one\n"))["ready"]
 
 
 def test_a_flow_that_attaches_documents_takes_no_sheet(form_of):

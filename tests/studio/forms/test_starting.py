@@ -198,7 +198,10 @@ def test_a_closed_form_starts_nothing_and_keeps_earlier_runs(form_of, member):
 
 
 def test_what_is_wrong_with_the_flow_is_told_to_its_editors_and_not_to_the_runner(form_of):
-    form = form_of(each(step("http", "call", url="https://crm.invalid/", headers={"Key": "{{ secrets.CRM_KEY }}"})))
+    form = form_of(REPLY)
+    form.edit(each(step("http", "call", url="https://crm.invalid/", headers={"Key": "{{ secrets.CRM_KEY }}"})))
+    form.editor.post(f"{form.flow}publish/", {"force": True})
+    assert "CRM_KEY" in form.editor.post(f"{form.flow}triggers/", {"kind": "form"}).json()["error"]
     entries = form.entries(MINE)
     said = "This form cannot run just now, because of how it is set up. Tell user0."
     assert form.start(entries).json()["error"] == form.check(entries)["problems"][0]["message"] == said

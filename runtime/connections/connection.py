@@ -54,11 +54,15 @@ class Connection:
 
     @property
     def is_ollama(self) -> bool:
-        return urlsplit(self.base_url).port == OLLAMA_PORT
+        return self.port == OLLAMA_PORT
 
     @property
     def host(self) -> str:
         return (urlsplit(self.base_url).hostname or "").removesuffix(".")
+
+    @property
+    def port(self) -> int | None:
+        return urlsplit(self.base_url).port
 
     @property
     def is_local(self) -> bool:
@@ -71,7 +75,7 @@ class Connection:
     @property
     def ignores_newer_limit(self) -> bool:
         """Known to pass over `max_completion_tokens` without a word, which otherwise shows only once it is too late."""
-        return self.host == DEEPSEEK_HOST or urlsplit(self.base_url).port in (OLLAMA_PORT, LM_STUDIO_PORT)
+        return self.host == DEEPSEEK_HOST or self.port in (OLLAMA_PORT, LM_STUDIO_PORT)
 
     @property
     def account(self) -> tuple[str, str, str, bool]:

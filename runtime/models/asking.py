@@ -39,7 +39,7 @@ async def ask(attempt: Attempt, connection: Connection, request: Request, *, is_
         check_completion(made.reply, connection, request.message)
     except (ServerError, TimedOut, HangUp) as error:
         if not is_shared and (not error.retry or attempt.number >= attempt.retries):
-            await _check_connection(attempt, connection, request.model, streak, error)
+            await _check_connection(attempt, connection, request, streak, error)
         raise
     streak.worked(made.sent_at)
     reasoning, answer = texts_in(made.reply, request)
@@ -68,7 +68,7 @@ async def _call_until_reached(attempt: Attempt, connection: Connection, request:
 
 
 async def _check_connection(
-    attempt: Attempt, connection: Connection, model: str, streak: Streak, error: StepError
+    attempt: Attempt, connection: Connection, request: Request, streak: Streak, error: StepError
 ) -> None:
     """The step is about to fail. Raises Halt instead if the model fails for everyone."""
     control = attempt.control
@@ -81,25 +81,30 @@ async def _check_connection(
         if not (isinstance(error, HangUp) or streak.is_completed_by(failure)):
             return streak.failures.append(failure)
         try:
-            await _probe(attempt, connection, model)
+            await _probe(attempt, connection, request)
         except Halt as halt:
             if control.reason:
                 raise
             reason = str(halt)
         except StepError as fault:
             words = "It does not answer in time." if isinstance(fault, TimedOut) else str(fault)
-            reason = f"Even a tiny test request to model {quote(model)} of {connection.label} fails. {words}"
+            settings = ["the flex tier"] * request.flex + ["its reasoning effort"] * bool(request.reasoning_effort)
+            asked = f"model {quote(request.model)} of {connection.label}"
+            asked += f", with {' and '.join(settings)}," * bool(settings)
+            reason = f"Even a tiny test request to {asked} fails. {words}"
         else:
             return streak.worked(monotonic())
         control.halt_for_outage(reason)
         raise Halt(reason)
 
 
-async def _probe(attempt: Attempt, connection: Connection, model: str) -> None:
+async def _probe(attempt: Attempt, connection: Connection, failed: Request) -> None:
     """Raises unless the model gets to work on a request that holds nothing of any item."""
     own = replace(attempt, timeout=attempt.timeout and max(attempt.timeout, SHORTEST_PROBE_TIMEOUT))
+    tiny = Request(failed.model, PROBE_PROMPT, [], max_tokens=PROBE_TOKENS)
+    tiny = replace(tiny, reasoning_effort=failed.reasoning_effort, flex=failed.flex)
     try:
-        made = await call(own, connection, Request(model, PROBE_PROMPT, [], max_tokens=PROBE_TOKENS), may_stream=False)
+        made = await call(own, connection, tiny, may_stream=False)
     finally:
         attempt.usage = own.usage
     if not reached_limit(made.reply):

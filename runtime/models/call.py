@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
-from runtime.errors import ConnectionFault, Halt, TimedOut
+from runtime.errors import ConnectionFault, Halt, StepError, TimedOut
 from runtime.models.clients import client_for
+from runtime.models.flex import FLEX_PATIENCE, flex_refusal, no_capacity
 from runtime.models.loading import load_prices
-from runtime.models.prices import cost_of
+from runtime.models.prices import cost_of, tier_served
 from runtime.models.reasoning import AnswerFilter, begins_with_tag, split_reasoning
-from runtime.models.refusals import has_no_vision, is_failed_answer, is_too_long, said, takes_fewer_pictures
+from runtime.models.refusals import (
+    effort_refusal,
+    has_no_vision,
+    is_failed_answer,
+    is_too_long,
+    said,
+    takes_fewer_pictures,
+)
 from runtime.models.replies import Reply, reasoning_of, text_of
 from runtime.models.request import Body, Request, Wording
 from runtime.models.streaming import may_refuse_streams
@@ -35,7 +43,7 @@ async def call(
     client = await client_for(connection)
     await load_prices(connection)
     made = Call(attempt, connection, client, request, may_stream, may_stop)
-    async with made.dialect.first_alone(request):
+    async with made.dialect.first_alone(request), made.dialect.one_writes(request):
         await made.send_until_taken()
     return made
 
@@ -79,6 +87,11 @@ class Call:
                 stream_refused = False
             elif self.streamed and may_refuse_streams(reply) and not (is_too_long(reply) or is_failed_answer(reply)):
                 self.may_stream, stream_refused = False, True
+            elif reason := self._refused_setting():
+                # Where the item names the model, the next item may fare better.
+                if any("{{" in (self.attempt.node.config.get(key) or "") for key in ("model", "connection")):
+                    raise StepError(reason, cause="the model refuses a setting", retry=False)
+                raise Halt(reason)
             elif (field := dialect.suspect(request, wording, reply)) and field not in self._left_out:
                 self._left_out.append(field)
             else:
@@ -92,19 +105,28 @@ class Call:
         if not begins_with_tag(content):
             dialect.opens_with_reasoning = bool(split_reasoning(content, request.message)[0])
 
+    def _refused_setting(self) -> str | None:
+        """What a person has asked for is never left out to get a request through."""
+        request, refused = self.request, (self.reply, self.connection, self.request.model)
+        if request.flex and (reason := flex_refusal(*refused)):
+            return reason
+        return effort_refusal(*refused, request.reasoning_effort) if request.reasoning_effort else None
+
     def _next_wording(self) -> Wording:
         return self.dialect.wording(self.request, self._left_out)
 
     async def _send_until_admitted(self) -> None:
         attempt, connection, pacer, request = self.attempt, self.connection, self.pacer, self.request
         limits, began = Limits(connection.requests_per_minute, connection.tokens_per_minute), pacer.clock()
+        # While flex has no capacity, ordinary calls to the same model go on.
+        queue, asked = (f"{request.model} (flex)", "flex") if request.flex else (request.model, None)
         self.wording = self._next_wording()
         self.body = request.encode(self.wording)
         while True:
             # Also checked before queueing, so that a run at its cap pauses now and not after a minute's wait.
             self._check_may_go()
             guess = request.guess_tokens(self.body)
-            sent = await pacer.turn(attempt.run_id, limits, guess.total, self._wait, request.model)
+            sent = await pacer.turn(attempt.run_id, limits, guess.total, self._wait, queue)
             request.attachments.on_sent()
             if (wording := self._next_wording()) != self.wording:
                 self.wording, self.body = wording, request.encode(wording)
@@ -112,17 +134,20 @@ class Call:
                 reply = await self._send(self.body)
             except TimedOut:
                 # The server may well finish the answer, and charge for it.
-                self._spend(guess, None)
+                self._spend(guess, None, asked)
                 raise
             if request.attachments.pictures and not reply.is_completion:
                 reply = await asyncio.to_thread(reply.without_pictures)
             self.reply, self.sent_at = reply, sent.at
             if not reply.asks_to_wait:
                 if reply.is_completion or is_failed_answer(reply) or count(reply, "prompt_tokens"):
-                    self._spend(tokens_in(reply, guess.prompt), billed_cost(reply))
+                    self._spend(tokens_in(reply, guess.prompt), billed_cost(reply), tier_served(reply, asked))
                 return pacer.answered(sent, self.tokens.total or None)
             pacer.refused(sent, reply.retry_after)
-            if pacer.is_hopeless(began, request.model):
+            if request.flex:
+                if pacer.is_hopeless(began, queue, FLEX_PATIENCE):
+                    raise Halt(no_capacity(reply, connection, request.model))
+            elif pacer.is_hopeless(began, queue):
                 advice = "too many requests. Check its limits" if reply.outcome < 500 else "overloaded"
                 raise Halt(
                     f"For ten minutes {connection.label} has answered nothing but {reply.outcome}, {advice}."
@@ -148,12 +173,12 @@ class Call:
             client.streaming.answered(request.model, reply)
             return reply
 
-    def _spend(self, tokens: Tokens, billed: float | None) -> None:
+    def _spend(self, tokens: Tokens, billed: float | None, tier: str | None) -> None:
         self.tokens, dialect = tokens, self.dialect
         cost: float | None
         if billed is not None:
             cost, dialect.billed_per_token = billed, billed / max(1, tokens.total)
-        elif (listed := cost_of(self.connection, self.request.model, tokens)) is not None:
+        elif (listed := cost_of(self.connection, self.request.model, tokens, tier)) is not None:
             cost = listed
         else:
             # Or one timeout would make the cost of a run unknown whose other calls were all billed.

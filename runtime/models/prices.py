@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
+from runtime.models.batch_forms import GROQ_HOST, TOGETHER_HOSTS
 from runtime.models.replies import Reply
 from runtime.models.tokens import Tokens
 from runtime.usage import Usage
@@ -16,7 +17,7 @@ MILLION = 1_000_000
 # What a tier costs, as a share of the ordinary price, where the table has no price for it.
 SHARES = {"batch": 0.5, "flex": 0.5}
 # Groq's flex only has higher limits. Together discounts some models' batches, and a cap must not count on that.
-UNDISCOUNTED = frozenset({("api.groq.com", "flex"), ("api.together.xyz", "batch"), ("api.together.ai", "batch")})
+UNDISCOUNTED = frozenset({(GROQ_HOST, "flex"), *((host, "batch") for host in TOGETHER_HOSTS)})
 
 
 def has_price(connection: Connection, model: str) -> bool:
@@ -68,6 +69,12 @@ def _listed_cost(base_url: str, model: str, tokens: Tokens, tier: str | None, mi
         cost *= SHARES.get(tier or "", 1)
     # The table also gives 0 for a model that it lists without a price per token.
     return cost if cost or model.endswith(":free") or not tokens.total else None
+
+
+def lists_flex(connection: Connection, model: str) -> bool:
+    entry = _entry(connection.base_url, model)
+    variants = entry[1].price_variants if entry else None
+    return any(variant.when == {"service_tier": "flex"} for variant in variants or ())
 
 
 def listed_context(base_url: str, model: str) -> int | None:

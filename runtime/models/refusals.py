@@ -3,6 +3,7 @@
 import re
 
 from graph.text import shortened
+from graph.values import quote
 from runtime.connections.connection import Connection
 from runtime.errors import Halt, ServerError, StepError
 from runtime.models.replies import Reply
@@ -25,6 +26,7 @@ NO_VISION = re.compile(
     re.IGNORECASE,
 )
 FEWER_PICTURES = re.compile(r"too many images|at most [1-9]\d* image|number of images|a single image", re.IGNORECASE)
+NAMES_EFFORT = re.compile(r"reasoning[_. ]effort|not support thinking|\bthink value", re.IGNORECASE)
 CUT_OFF = 'The answer was cut off at the token limit. Raise "max_tokens", or ask for less.'
 
 _QUOTED = re.compile(r"""(?<!\w)(["'`])(.*?)(?:\1(?!\w)|$)""")
@@ -72,6 +74,22 @@ def check_completion(reply: Reply, connection: Connection, prompt: str) -> None:
         raise ServerError(message, cause=f"model server error{_reason(reply, connection, prompt)}")
     message = f"The reply is no chat completion. Check the address of {connection.label}.{said(reply, connection)}"
     raise ServerError(message, cause="reply is no chat completion")
+
+
+def refuses_field(reply: Reply, names: re.Pattern[str]) -> bool:
+    """Where the server says which field is at fault, its words may well mention others."""
+    param = reply.at("error", "param")
+    words = param if param and isinstance(param, str) else reply.complaint
+    return reply.outcome in (400, 403, 404, 422, 501) and bool(names.search(words))
+
+
+def effort_refusal(reply: Reply, connection: Connection, model: str, effort: str) -> str | None:
+    if not refuses_field(reply, NAMES_EFFORT):
+        return None
+    return (
+        f'Model {quote(model)} of {connection.label} does not take {quote(effort)} as "reasoning_effort" '
+        f"(Reasoning effort). Choose another level, or leave it empty.{said(reply, connection)}"
+    )
 
 
 def is_too_long(reply: Reply) -> bool:

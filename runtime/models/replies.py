@@ -10,6 +10,8 @@ from typing import Any
 from runtime.network.retry_after import retry_after
 
 OVERLOADED = frozenset({503, 529})
+# Groq's. OpenAI sends a 429.
+NO_FLEX_CAPACITY = 498
 # JSON may write a slash as \/. Beginning just after a backslash would break another escape.
 _BASE64 = re.compile(rb"(?<=base64,)(?:[\w+/=.]++|\\/)++|(?<!\\)[\w+/=]{64}(?:[\w+/=]++|\\/)*+")
 
@@ -77,7 +79,7 @@ class Reply:
         """OpenAI also sends a 429 for a request larger than a whole minute's tokens, which no waiting would fix."""
         if self.outcome in OVERLOADED:
             return bool(self.retry_after)
-        if self.outcome not in (402, 429) or self.is_out_of_quota:
+        if self.outcome not in (402, 429, NO_FLEX_CAPACITY) or self.is_out_of_quota:
             return False
         return not self.complaint.startswith("Request too large")
 

@@ -1,5 +1,6 @@
 """The body of a chat-completions request."""
 
+import hashlib
 import json
 import secrets
 from collections.abc import AsyncIterator
@@ -15,6 +16,11 @@ from runtime.models.tokens import Tokens, estimate
 LONGEST_REJECTED_ANSWER = 2000
 # Stands in for an answer's length until the server tells the true count.
 GUESSED_ANSWER_TOKENS = 256
+SHORTEST_CACHED = 1024
+"""In tokens. OpenAI caches no shorter start of a request."""
+# Errs towards more tokens, since a breakpoint that comes too early is passed over and costs nothing.
+FEWEST_BYTES_PER_TOKEN = 3
+BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 # Marks the place of each picture in the JSON. It is never sent, so no text can hold it.
 _PICTURE = secrets.token_hex()
 
@@ -41,6 +47,22 @@ class Wording:
     format: Format | None
     limit_field: LimitField | None
     schema_in_words: bool
+    explicit_cache: bool = False
+    """Only what ends in a breakpoint is written to the cache, which is nothing if there is none."""
+    cache_key: bool = False
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """The start of a request that the step's other calls have too."""
+
+    paragraphs: int
+    """So many of the briefing. The schema's wording follows them."""
+    characters: int = 0
+    """So many of the next paragraph, or with `reaches_prompt` of the prompt."""
+    reaches_prompt: bool = False
+    """All of the briefing is fixed, and so are the attachments."""
+    is_read_again: bool = True
 
 
 @dataclass(frozen=True)
@@ -84,6 +106,8 @@ class Request:
     max_tokens: int | None = None
     attachments: Attachments = NO_ATTACHMENTS
     reasoning_effort: Effort | None = None
+    flex: bool = False
+    fixed: Fixed | None = None
 
     @property
     def message(self) -> str:
@@ -95,12 +119,9 @@ class Request:
         return "\n".join([*self._system(wording), self.message])
 
     def encode(self, wording: Wording) -> Body:
-        briefing = self._system(wording)
-        system = [{"role": "system", "content": "\n\n".join(briefing)}] if briefing else []
-        # Servers without vision may take only a text, and no list of parts.
-        pictures = self.attachments.pictures
-        content = [*map(_part, self.attachments.parts), _part(self.prompt)] if pictures else self.message
-        body: dict[str, Any] = {"model": self.model, "messages": [*system, {"role": "user", "content": content}]}
+        pictures, key = self.attachments.pictures, self.cache_key(wording)
+        messages = self._messages(wording, with_breakpoint=wording.explicit_cache and key is not None)
+        body: dict[str, Any] = {"model": self.model, "messages": messages}
         if self.schema and wording.format:
             is_whole = wording.format == "json_schema"
             body["response_format"] = self.schema.response_format if is_whole else {"type": wording.format}
@@ -110,6 +131,12 @@ class Request:
             body["reasoning_effort"] = self.reasoning_effort
         if wording.limit_field:
             body[wording.limit_field] = self.max_tokens
+        if self.flex:
+            body["service_tier"] = "flex"
+        if wording.explicit_cache:
+            body["prompt_cache_options"] = {"mode": "explicit"}
+        if wording.cache_key and key:
+            body["prompt_cache_key"] = key
         text = json.dumps(body, ensure_ascii=False)
         try:
             encoded = text.encode()
@@ -121,10 +148,51 @@ class Request:
     def guess_tokens(self, body: Body) -> Tokens:
         return Tokens(body.tokens, self.max_tokens or GUESSED_ANSWER_TOKENS, estimated=True)
 
+    def cache_key(self, wording: Wording) -> str | None:
+        """A digest of the fixed start, if that is worth caching and the server has a use for knowing so."""
+        if not (wording.explicit_cache or wording.cache_key):
+            return None
+        system, user = self._fixed_start(wording)
+        if not (system or user):
+            return None
+        schema = self.schema.in_words if self.schema and not wording.schema_in_words else ""
+        text = "".join([schema, system, *(part for part in user if isinstance(part, str))]).encode(errors="replace")
+        tokens = len(text) // FEWEST_BYTES_PER_TOKEN + (self.attachments.picture_tokens if user else 0)
+        return hashlib.sha256(text).hexdigest()[:32] if tokens >= SHORTEST_CACHED else None
+
+    def _fixed_start(self, wording: Wording) -> tuple[str, list[Part]]:
+        """Of the system message, and of the user's."""
+        fixed, briefing = self.fixed, self._system(wording)
+        # Feedback on a rejected answer ends the system message, so no other call has what follows it.
+        if not (fixed and fixed.is_read_again) or (fixed.reaches_prompt and self.rejection and self._fixed_parts()):
+            return "", []
+        whole = fixed.paragraphs + bool(self.schema and wording.schema_in_words)
+        if fixed.reaches_prompt:
+            return "\n\n".join(briefing[:whole]), self._fixed_parts()
+        begun = [briefing[whole][: fixed.characters]] if fixed.characters else []
+        return "\n\n".join([*briefing[:whole], *begun]), []
+
+    def _fixed_parts(self) -> list[Part]:
+        assert self.fixed
+        return [part for part in (*self.attachments.parts, self.prompt[: self.fixed.characters]) if part]
+
+    def _messages(self, wording: Wording, with_breakpoint: bool) -> list[dict[str, Any]]:
+        briefing = "\n\n".join(self._system(wording))
+        system: str | list[dict[str, Any]] = briefing
+        # Servers without vision may take only a text, and no list of parts.
+        user = [*map(_part, self.attachments.parts), _part(self.prompt)] if self.attachments.pictures else self.message
+        if self.fixed and with_breakpoint:
+            in_system, in_user = self._fixed_start(wording)
+            if in_user:
+                user = _with_breakpoint(in_user, self.prompt[self.fixed.characters :])
+            else:
+                system = _with_breakpoint([in_system], briefing[len(in_system) :])
+        return [*[{"role": "system", "content": system}] * bool(system), {"role": "user", "content": user}]
+
     def _system(self, wording: Wording) -> list[str]:
         briefing = self.briefing.copy()
         if self.schema and wording.schema_in_words:
-            briefing.append(self.schema.in_words)
+            briefing.insert(self.fixed.paragraphs if self.fixed else len(briefing), self.schema.in_words)
         if self.rejection:
             briefing.append(_second_chance(self.rejection))
         return briefing
@@ -134,6 +202,11 @@ def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
     return {"type": "image_url", "image_url": {"url": f"data:{PICTURE_TYPE};base64,{_PICTURE}"}}
+
+
+def _with_breakpoint(fixed: list[Part], rest: str) -> list[dict[str, Any]]:
+    *earlier, last = map(_part, fixed)
+    return [*earlier, last | BREAKPOINT, *[_part(rest)] * bool(rest)]
 
 
 def _second_chance(rejection: Rejection) -> str:

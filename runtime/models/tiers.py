@@ -13,6 +13,7 @@ from runtime.errors import StepError
 from runtime.models.batch_api import BatchApi, BatchFault
 from runtime.models.batch_forms import GROQ_HOST, TOGETHER_HOSTS
 from runtime.models.clients import build_client
+from runtime.models.flex import lacks_flex
 
 if TYPE_CHECKING:
     from runtime.models.transport import Client
@@ -49,6 +50,8 @@ _lock = threading.Lock()
 
 def tier_obstacle(connection: Connection, tier: str | None, *, is_trial: bool) -> str | None:
     """May wait for the server. One that gives no clear answer is no obstacle: the run will say what is wrong."""
+    if tier == "flex" and not is_trial:
+        return lacks_flex(connection)
     if tier != "batch" or is_trial or has_batches(connection) is not False:
         return None
     reason = _known_lack(connection) or f"it has no list of batches at {connection.base_url.rstrip('/')}/batches"

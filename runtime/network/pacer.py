@@ -115,10 +115,10 @@ class Pacer:
         if self._ledger:
             self._ledger.refused(sent, hold)
 
-    def is_hopeless(self, waiting_since: float, model: str = "") -> bool:
+    def is_hopeless(self, waiting_since: float, model: str = "", patience: float = PATIENCE) -> bool:
         """Whether there have been only 429s for too long. A call that has just begun, as on resuming, starts anew."""
         since = self._paces[model].refused_since
-        return since is not None and self.clock() - max(since, waiting_since) >= PATIENCE
+        return since is not None and self.clock() - max(since, waiting_since) >= patience
 
     def _heads(self) -> dict[str, _Waiter]:
         """The first that waits for each model."""

@@ -18,7 +18,9 @@ from runtime.errors import Halt, StepError
 from runtime.filling import fill
 from runtime.models.asking import ask
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
+from runtime.models.caching import fills_more_than_a_call, fixed_first, paragraphs_of
 from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, examples_text
+from runtime.models.flex import FLEX_TIMEOUT, lacks_flex
 from runtime.models.loading import load_prices, load_schema
 from runtime.models.missing_parts import check_no_part_is_missed
 from runtime.models.packing import Packable
@@ -231,14 +233,19 @@ class Llm(Step):
             if reason := _unknown_price(connection, model):
                 raise Halt(reason)
         schema = None if self.answer_schema is None else await load_schema(self.answer_schema)
-        paragraphs = _briefing(self.instructions, self.expected_output)
+        texts = {"prompt": self.prompt, "instructions": self.instructions, "expected_output": self.expected_output}
         if self.attachments == "" and _is_template(attempt.node.config.get("attachments")):
             message = "The attachment is empty, as a download of no bytes is. To attach nothing, give null."
             raise StepError(message, cause="the attachment is empty", retry=False)
         files = files_in(self.attachments)
-        check_none_is_only_named([self.prompt, *paragraphs], files)
-        if self.examples:
-            paragraphs.append(examples_text(self.examples, self.answer_schema, schema.as_asked if schema else None))
+        check_none_is_only_named([text for text in texts.values() if text], files)
+        examples = examples_text(self.examples or (), self.answer_schema, schema.as_asked if schema else None)
+        paragraphs, fixed = await fixed_first(attempt, texts, examples)
+        flex = self.tier == "flex" and not attempt.services.trial
+        if flex and (reason := lacks_flex(connection)):
+            raise Halt(reason)
+        if flex and attempt.node.policies.timeout is None:
+            attempt.timeout = FLEX_TIMEOUT
         async with attached(attempt, files) if files else nullcontext(NO_ATTACHMENTS) as shown:
             request = Request(
                 model,
@@ -250,6 +257,8 @@ class Llm(Step):
                 self.max_tokens,
                 shown,
                 self.reasoning_effort,
+                flex,
+                fixed,
             )
             if rows_per_call(attempt.node) > 1:
                 answer = await ask_together(attempt, connection, request, await self.packable(attempt, request))
@@ -262,10 +271,9 @@ class Llm(Step):
         if "row wording" not in attempt.cache:
             attempt.cache["row wording"] = RowWording(attempt.plan, attempt.node)
         texts, values = await fill(Template(attempt.cache["row wording"].fill), attempt.lookup)
-        briefing = _briefing(texts.get("instructions"), texts.get("expected_output"))
-        if self.examples:
-            briefing.append(examples_text(self.examples, self.answer_schema))
-        return Packable.of(replace(request, prompt=texts["prompt"], briefing=briefing), self.answer_schema, values)
+        briefing = list(paragraphs_of(texts, examples_text(self.examples or (), self.answer_schema)).values())
+        worded = replace(request, prompt=texts["prompt"], briefing=briefing)
+        return Packable.of(worded, self.answer_schema, values, is_read_again=fills_more_than_a_call(attempt))
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
         models = attempt.services.models
@@ -277,10 +285,6 @@ class Llm(Step):
             if from_data and self.connection not in models.named:
                 raise StepError(str(error), cause="unknown connection", retry=False) from None
             raise Halt(str(error)) from None
-
-
-def _briefing(instructions: str | None, expected_output: str | None) -> list[str]:
-    return [each for each in (instructions, expected_output and f"Expected output: {expected_output}") if each]
 
 
 def _is_template(written: Any) -> bool:

@@ -59,6 +59,7 @@ def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, A
         "instructions": instructions,
         "expected_output": expected,
         "model": _model((task.agent and task.agent.model) or model or ""),
+        "reasoning_effort": task.agent and task.agent.reasoning_effort,
     }
     return {key: value for key, value in config.items() if value}
 

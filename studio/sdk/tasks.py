@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, get_args
 
 from studio.sdk import arguments
 from studio.sdk.arguments import FilePath
@@ -24,12 +24,17 @@ class Agent:
     _: KW_ONLY
     model: str | None = None
     llm: str | None = None
+    reasoning_effort: str | None = None
 
     def __post_init__(self) -> None:
         arguments.check_texts(
             name=self.name, role=self.role, goal=self.goal, backstory=self.backstory, instructions=self.instructions
         )
         self.model = self.llm = arguments.either(model=self.model, llm=self.llm)
+        if self.reasoning_effort is not None:
+            from runtime.models.request import Effort
+
+            arguments.check_choice("reasoning_effort", self.reasoning_effort, *get_args(Effort))
 
 
 @dataclass(eq=False)

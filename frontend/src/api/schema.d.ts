@@ -2750,6 +2750,18 @@ export interface components {
             instructions?: string | null;
             /** Format: double */
             temperature?: number | null;
+            /**
+             * @description * `none` - none
+             *     * `minimal` - minimal
+             *     * `low` - low
+             *     * `medium` - medium
+             *     * `high` - high
+             *     * `xhigh` - xhigh
+             *     * `max` - max
+             *     * `default` - default
+             * @enum {string|null}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | "default" | null;
             /** @description B, C or D */
             letter: string;
         };
@@ -3984,6 +3996,18 @@ export interface components {
             instructions?: string | null;
             /** Format: double */
             temperature?: number | null;
+            /**
+             * @description * `none` - none
+             *     * `minimal` - minimal
+             *     * `low` - low
+             *     * `medium` - medium
+             *     * `high` - high
+             *     * `xhigh` - xhigh
+             *     * `max` - max
+             *     * `default` - default
+             * @enum {string|null}
+             */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | "default" | null;
         };
         NodeCounts: {
             succeeded: number;

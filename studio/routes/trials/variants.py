@@ -1,7 +1,7 @@
 """A Model step's variants, and starting their trials."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from runtime.models.request import Effort
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
 from studio.api.fields import revision_field
@@ -46,6 +47,7 @@ class NewVariantSerializer(Form, StepQuery):
     prompt = setting()
     instructions = setting()
     temperature = serializers.FloatField(required=False, allow_null=True, min_value=0, max_value=2)
+    reasoning_effort = serializers.ChoiceField(get_args(Effort), required=False, allow_null=True)
 
 
 class EditedVariantSerializer(NewVariantSerializer, VariantQuery):

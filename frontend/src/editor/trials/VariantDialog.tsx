@@ -7,6 +7,7 @@ import { useAction } from "../../api/useAction";
 import { Dialog } from "../../ui/Dialog";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { NumberField } from "../../ui/NumberField";
+import { fieldsOf } from "../document/fields";
 import { findNode } from "../document/model";
 import { Setting, TextButton } from "../forms/controls";
 import { ConnectionForm, useModels } from "../forms/models";
@@ -17,6 +18,8 @@ import { useEditor } from "../state/editor";
 
 const TEXTS = ["connection", "model", "prompt", "instructions"] as const;
 type Texts = Record<(typeof TEXTS)[number], string>;
+
+type Effort = NonNullable<Parameters<typeof saveVariant>[1]["reasoning_effort"]> | null;
 
 type Props = { step: string; variant?: Variant; onClose: () => void };
 
@@ -33,9 +36,13 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
   );
   // Undefined leaves it the step's, which may be an expression.
   const [temperature, setTemperature] = useState(variant?.changes.temperature as number | null | undefined);
+  const [effort, setEffort] = useState((first.reasoning_effort ?? null) as Effort);
   const [isConnecting, setConnecting] = useState(false);
   const change = (changes: Partial<Texts>) => setTexts((before) => ({ ...before, ...changes }));
   const names = useScope(step);
+  const efforts =
+    fieldsOf(editor.kinds.get("llm")?.settings).find(({ name }) => name === "reasoning_effort")?.choices ??
+    [];
 
   const { stored, environment } = useModels();
   const byDefault = stored.find(({ is_default }) => is_default);
@@ -52,7 +59,13 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
   const save = useAction({
     mutationFn: async () => {
       await saveFirst(editor);
-      return saveVariant(flowId, { node: step, letter: variant?.letter, ...texts, temperature });
+      return saveVariant(flowId, {
+        node: step,
+        letter: variant?.letter,
+        ...texts,
+        temperature,
+        reasoning_effort: effort,
+      });
     },
     onSuccess: onClose,
   });
@@ -102,6 +115,15 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
               placeholder={typeof first.temperature === "string" ? first.temperature : "Default"}
               defaultValue={temperature ?? (typeof first.temperature === "number" ? first.temperature : null)}
               onChange={setTemperature}
+            />
+          </Setting>
+          <Setting title="Reasoning effort">
+            <NativeSelect
+              aria-label="Reasoning effort"
+              disabled={!canEdit}
+              data={[{ value: "", label: "Not set" }, ...efforts]}
+              value={effort ?? ""}
+              onChange={({ target }) => setEffort((target.value || null) as Effort)}
             />
           </Setting>
         </Group>

@@ -24,12 +24,13 @@ function modelIn({ connection, model }: Record<string, unknown>): string {
 /** What sets a variant apart, in a few words. */
 export function describeVariant({ letter, changes, tried, in_use }: Variant): string {
   if (letter === "A") return tried && !in_use ? "As it was" : "The step";
-  const { temperature } = changes;
+  const { temperature, reasoning_effort: effort } = changes;
   const parts = [
     ("connection" in changes || "model" in changes) && (modelIn(changes) || "default model"),
     "prompt" in changes && "other prompt",
     "instructions" in changes && (changes.instructions === null ? "no instructions" : "other instructions"),
     "temperature" in changes && (temperature === null ? "default temperature" : `temperature ${temperature}`),
+    "reasoning_effort" in changes && (effort === null ? "effort not set" : `effort ${effort}`),
   ];
   return parts.filter(Boolean).join(", ");
 }

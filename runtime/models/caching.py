@@ -1,0 +1,183 @@
+"""What a step's requests have in common, so that it goes first and a provider can cache it.
+
+It is read off the flow and not off the rows, so a row's request never depends on which rows came before.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from graph.packing import rows_per_call
+from graph.plan import Plan, PlanNode
+from graph.structural import LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL
+from graph.templates import FillError, Template, compile_text
+from graph.templates.syntax import Expression, split
+from graph.wiring import element_name
+from runtime.connections.connection import Connection
+from runtime.context import Attempt
+from runtime.filling import fill
+from runtime.frames import Lookup
+from runtime.models.dialect import charges_for_writes
+from runtime.models.examples import written_examples
+from runtime.models.prices import cost_of
+from runtime.models.request import SHORTEST_CACHED, Fixed
+from runtime.models.tokens import Tokens, estimate
+
+EXPECTED = "Expected output: "
+BRIEFING = ("instructions", "expected_output")
+# OpenAI's older models cache so many tokens at a time.
+CACHE_STEP = 128
+
+Varies = Callable[[str], bool]
+"""Whether a name may have another value in the next call."""
+
+
+class Layout:
+    """Which of a Model step's settings are the same for every item of its loop."""
+
+    def __init__(self, plan: Plan, node: PlanNode, *, is_childs: bool = False) -> None:
+        """`is_childs`: the flow is itself run for each item of another, with inputs that may all differ."""
+        loops = list(plan.loops_around(node))
+        self.node, self.varies = node, _varying_in(loops[:1], is_childs and not loops)
+        self.varying = {key for key, template in node.templates.items() if _reads(template, self.varies)}
+        self.first_varying = next((key for key in (*BRIEFING, "attachments", "prompt") if key in self.varying), None)
+        self.start: Template | None = None
+        """What comes before the first value that varies, in that setting."""
+        if self.first_varying and self.first_varying != "attachments":
+            pieces = _pieces(node.config[self.first_varying], self.varies)
+            first = next(place for place, (_, varies) in enumerate(pieces) if varies)
+            self.start = compile_text("".join(text for text, _ in pieces[:first]))
+        # The schema goes to the model before all else, and the other three choose the cache.
+        self.has_prefix = (bool(loops) or is_childs) and self.varying.isdisjoint(("schema", "model", "connection"))
+        outside = _varying_in(loops[1:], is_childs)
+        fixed = [self.start, *(each for key, each in node.templates.items() if key not in self.varying)]
+        self.outlasts_pass = (len(loops) > 1 or is_childs) and not any(_reads(each, outside) for each in fixed if each)
+        """The loop is gone through again with the same fixed part."""
+
+
+def paragraphs_of(texts: Mapping[str, str | None], examples: str) -> dict[str, str]:
+    """Those of the system message, by setting."""
+    paragraphs = {key: _label(key) + text for key in BRIEFING if (text := texts.get(key))}
+    return paragraphs | {"examples": examples} if examples else paragraphs
+
+
+def fills_more_than_a_call(attempt: Attempt) -> bool:
+    """Of the loop's items. One that goes on until a condition holds has no total."""
+    total = attempt.lookup(LOOP_TOTAL)
+    return not isinstance(total, int) or total > rows_per_call(attempt.node)
+
+
+async def fixed_first(
+    attempt: Attempt, texts: Mapping[str, str | None], examples: str
+) -> tuple[list[str], Fixed | None]:
+    """The paragraphs of the system message, and what the step's other calls share. `texts` are the filled settings."""
+    if not (layout := attempt.cache.get("layout")):
+        is_childs = any(place.path for place in attempt.places[:-1])
+        layout = attempt.cache["layout"] = Layout(attempt.plan, attempt.node, is_childs=is_childs)
+    paragraphs = paragraphs_of(texts, examples)
+    if not layout.has_prefix:
+        return list(paragraphs.values()), None
+    same = [text for key, text in paragraphs.items() if key not in layout.varying]
+    own = [text for key, text in paragraphs.items() if key in layout.varying]
+    key, characters = layout.first_varying, len(texts["prompt"] or "")
+    # Where rows share calls, this is the wording of the odd row that is asked alone.
+    is_read_again = rows_per_call(attempt.node) == 1 and (layout.outlasts_pass or fills_more_than_a_call(attempt))
+    if key:
+        start = await fill(layout.start, attempt.lookup) if layout.start else ""
+        # How a value is written can depend on the words after it, so the start alone may come out differently.
+        if not (text := texts.get(key) or "").startswith(start):
+            start = commonprefix([start, text])  # noqa: RUF071
+        characters = len(start and _label(key) + start)
+    return same + own, Fixed(len(same), characters, key in (None, "prompt"), is_read_again)
+
+
+@dataclass(frozen=True)
+class CacheForecast:
+    """In tokens of one call, and dollars for all of them. Attachments are not counted."""
+
+    fixed_tokens: int
+    saved: float
+    """Against calls that use no cache. It needs no setting."""
+    movable_tokens: int
+    """Fixed words that stand behind a value of the row."""
+    saved_if_moved: float
+    """What it would save on top of that to have the row's values last, in the prompt."""
+
+
+def forecast(
+    plan: Plan,
+    node: PlanNode,
+    connection: Connection,
+    model: str,
+    calls: int,
+    lookup: Lookup | None = None,
+    tier: str | None = None,
+) -> CacheForecast:
+    """It may block. `lookup` gives the names as for any one row; without it only what is written out is counted."""
+    layout = Layout(plan, node)
+    if not layout.has_prefix:
+        return CacheForecast(0, 0, 0, 0)
+
+    def size(text: str) -> int:
+        template = compile_text(text)
+        try:
+            filled = template.fill(lookup or _no_names)
+        except (FillError, LookupError):
+            filled = ""
+        return len(filled.encode(errors="replace"))
+
+    schema = node.config.get("schema")
+    leading = len((written_examples(node.config) + (json.dumps(schema) if schema else "")).encode(errors="replace"))
+    behind, has_varied = 0, False
+    for key in (*sorted(BRIEFING, key=layout.varying.__contains__), "prompt"):
+        for text, varies in _pieces(node.config.get(key) or "", layout.varies):
+            if varies:
+                has_varied = True
+            elif key == "prompt" and "attachments" in layout.varying:
+                continue
+            elif has_varied:
+                behind += size(text)
+            else:
+                leading += size(text)
+    saved, at_best = (_saved(connection, model, estimate(each), calls, tier) for each in (leading, leading + behind))
+    return CacheForecast(estimate(leading), saved, estimate(behind), max(0, at_best - saved))
+
+
+def _saved(connection: Connection, model: str, tokens: int, calls: int, tier: str | None) -> float:
+    """If the first call writes so many tokens and all others read them."""
+    if tokens < SHORTEST_CACHED or calls < 2:
+        return 0
+    written = tokens if charges_for_writes(model) else 0
+    read = written or tokens // CACHE_STEP * CACHE_STEP
+    plain, first, later = (
+        cost_of(connection, model, Tokens(tokens, 0, *cache), tier) or 0 for cache in ((0, 0), (0, written), (read, 0))
+    )
+    return calls * plain - first - (calls - 1) * later
+
+
+def _no_names(name: str) -> None:
+    raise LookupError(name)
+
+
+def _label(key: str) -> str:
+    return EXPECTED if key == "expected_output" else ""
+
+
+def _varying_in(loops: Sequence[PlanNode], everything: bool) -> Varies:
+    names: set[str | None] = set()
+    for loop in loops:
+        assert loop.body
+        names |= {element_name(loop), LOOP_INDEX, *LOOP_RESULTS, *loop.body.input_columns}
+        names |= {name for inner in loop.body.walk() for name in (inner.id, *inner.variables)}
+    return lambda name: everything or name in names
+
+
+def _reads(template: Template, varies: Varies) -> bool:
+    return any(varies(reference.name) for reference in template.references)
+
+
+def _pieces(setting: str, varies: Varies) -> list[tuple[str, bool]]:
+    """Its words and its expressions as they are written, each with whether it varies."""
+    written = (f"{{{{{p.code}}}}}" if isinstance(p, Expression) else p for p in split(setting))
+    return [(text, _reads(compile_text(text), varies)) for text in written]

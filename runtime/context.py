@@ -16,6 +16,7 @@ from runtime.errors import Rejection, TimedOut
 from runtime.files import Datasets, Files
 from runtime.frames import Lookup
 from runtime.records import ItemPath, RowAccount
+from runtime.saved import Saved, Saving, Way, plus
 from runtime.services import Services
 from runtime.slots import RowSlot
 from runtime.streaks import StepPlace
@@ -74,6 +75,9 @@ class Attempt:
     writes: dict[str, Any] = field(default_factory=dict)
     """The variables to write if the attempt succeeds."""
     usage: Usage = NO_USAGE
+    saved: Saved = field(default_factory=dict)
+    shared_as: str = ""
+    """Equal for the attempts that one call may answer. Empty for one that needs its own."""
     partial: bool = False
     """It succeeded, but something in it failed."""
     inner_calls: Tally | None = None
@@ -176,6 +180,10 @@ class Attempt:
         self.usage += usage
         self._run.unsaved_usage += usage
         self._run.control.usage += usage
+
+    def note_saving(self, way: Way, usage: Usage, calls: int = 0) -> None:
+        """Counts what this item would have used on top of its `usage`, but for that way of saving."""
+        self.saved = plus(self.saved, {way: Saving.of(usage, calls)})
 
     async def wait(self, seconds: float) -> None:
         """Sleeps, but raises Halt as soon as the run is pausing."""

@@ -10,6 +10,7 @@ from graph.plan import PlanNode
 from graph.rows import RowLayout
 from graph.structural import Collect
 from runtime.errors import Rejection
+from runtime.saved import Saved
 from runtime.usage import NO_USAGE, Usage
 
 ItemPath = tuple[int, ...]
@@ -100,7 +101,7 @@ class StepRecord:
     child: str | None = None
     answered_by: str | None = None
     made: Made | None = None
-    """Set for a call that succeeded."""
+    """Set for a call that succeeded, unless it is `shared`."""
     rows: RowAccount | None = None
     fell_back: bool = False
     """It failed as `error` says, and has succeeded with its `fallback` as the output."""
@@ -109,6 +110,10 @@ class StepRecord:
     partial: bool = False
     """Some of its items or child runs were not done."""
     corrected: Corrected | None = None
+    shared: bool = False
+    """Its result, or its failure, is that of another item's equal request in this run."""
+    saved: Saved | None = None
+    """Over all its attempts, and with what its child runs saved. A loop's is in its rows."""
 
     @property
     def is_partly_done(self) -> bool:
@@ -176,6 +181,8 @@ class Claim(NamedTuple):
     """One digest of them all."""
     plain_item: str = ""
     """For an effect, that digest as if no loop had a key. Adding or changing one must not make every row a new row."""
+    peers: str = ""
+    """Equal for the items that may share a result: see `ResultFinder.peers`. Empty where none may."""
 
     @property
     def step_id(self) -> str:

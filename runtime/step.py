@@ -28,6 +28,8 @@ class Step(Kind):
     """A recorded step that hands its call to someone else, by `attempt.defer`."""
     gathers: ClassVar[bool] = False
     """It calls `attempt.gather`."""
+    may_share: ClassVar[bool] = False
+    """A recorded step that gives answers, and has the setting `share_identical`."""
     default_retries: ClassVar[int] = 0
     default_timeout: ClassVar[float | None] = None
 
@@ -76,6 +78,9 @@ class Step(Kind):
     async def output_from(self, attempt: Attempt, result: Any) -> Any:
         """A call's output, from its result as `run` gave it now or earlier. A StepError here repeats no call."""
         return result
+
+    async def check_outage(self, attempt: Attempt, cause: str, at: float) -> None:
+        """The item is about to share a call's failure at a server. Raises Halt if that server fails for everyone."""
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         """Why a run with this step should be refused, judged on the settings as written."""

@@ -6,10 +6,10 @@ from operator import add, attrgetter, sub
 
 from graph.plan import PlanNode
 from runtime.records import Made, StepRecord
-from runtime.usage import Usage
+from runtime.usage import PICODOLLARS, Usage
 
-PICODOLLARS, TICKS = 10**12, 10_000
-"""In a dollar, and in a second."""
+TICKS = 10_000
+"""In a second."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+PICODOLLARS = 10**12
+"""In a dollar."""
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:

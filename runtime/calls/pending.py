@@ -9,6 +9,7 @@ from graph.rejected_rows import Rejected
 from runtime.calls.results import KeptKeys, Result
 from runtime.frames import PassItems
 from runtime.records import FailedLoop, ItemPath, Made
+from runtime.saved import Saved
 from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Usage
 
@@ -38,6 +39,8 @@ class ParentItem:
     kept_keys: KeptKeys | None
     corrected: int
     replaced: int
+    peers: str
+    """Equal for the children whose equal requests may share a call."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ class PendingResult:
     made: Made = field(default_factory=Made)
     inner_calls: Tally | None = None
     """Those of a child run that this run started."""
+    saved: Saved = field(default_factory=dict)
+    """By that child run."""
     failed_loops: Collection[FailedLoop] = ()
     """Those of a child run that is partial."""
 

@@ -111,3 +111,9 @@ class ResultStore(Protocol):
 
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         """None if it has not succeeded, or if the stored calls show that this run has given it to another claim."""
+
+    async def results_of_peers(self, key: str, peers: str, scope: Scope, made_since: int) -> list[str]:
+        """The results of the latest few calls with that request and those `peers`."""
+
+    async def shared_result(self, result_id: str, peers: str) -> Result | None:
+        """None if the stored calls show that this run has given it to other `peers`."""

@@ -21,6 +21,10 @@ new to the list even takes the mail of one that has gone from it, since that is 
 
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
 An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
+
+A step with `share_identical` gives one result to all the items that are peers: those of its Linked loops, within one
+pass of each Count loop. There an item gets the result that it had before, or else one that a peer has or had, or else
+one without a claim. `runtime/engine/shared.py` has what peers do while there is none.
 """
 
 import asyncio
@@ -29,12 +33,13 @@ from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from graph.large_values import ordered_digest
 from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
-from graph.row_keys import value_digest
+from graph.row_keys import text_digest, value_digest
 from graph.rows import is_group
 from graph.spellings import differ_as_text, has_number_column, respelled
 from runtime.calls.handovers import Handover
@@ -103,6 +108,8 @@ class Reuse:
     parent_path: ItemPath = ()
     """The indexes of those items."""
     parent_in_list: bool = False
+    parent_peers: str = ""
+    """The `ParentItem.peers` of its step."""
     parent_row: str = ""
     """If a loop in a parent has a key: a digest of the whole values of the items around its step."""
     parent_corrected: int = 0
@@ -177,6 +184,23 @@ class Wanted:
     at_most_once: bool = False
 
 
+class Found(NamedTuple):
+    result: Result
+    is_shared: bool
+    """Another item of this run has it already."""
+
+
+class _Holder(NamedTuple):
+    item: str
+    run: str
+    peers: str
+    node: str
+
+    @classmethod
+    def of(cls, text: str) -> "_Holder":
+        return cls(*text.split(" ", 3))
+
+
 @dataclass(slots=True)
 class _Search:
     after: str
@@ -200,6 +224,7 @@ class ResultFinder:
         self._searches: OrderedDict[tuple[str, Scope], _Search] = OrderedDict()
         self._step_digest = cache(step_digest)
         self.is_in_list = cache(self._is_in_list)
+        self._count_depths = cache(self._depths_of_count_loops)
         self._respelled: WeakKeyDictionary[Frame, tuple[str, str]] = WeakKeyDictionary()
 
     def wanted(self, node: PlanNode, frame: Frame, name: str, key: str, sort: Sort) -> Wanted:
@@ -250,6 +275,51 @@ class ResultFinder:
             own, _ = await self._own_calls(wanted, scope)
         is_kept = own and await self._keeps_key(own[0], wanted, scope)
         return None, own[0].idempotency_key if is_kept else ""
+
+    def peers(self, node: PlanNode, frame: Frame) -> str:
+        """Each pass of a Count loop wants an answer of its own, and so does each step."""
+        passes = [frame.path[depth] for depth in self._count_depths(node)]
+        return text_digest(f"{self.reuse.parent_peers}/{node.id}/{passes}")[:16]
+
+    def group_of(self, wanted: Wanted) -> str:
+        """Items that want nothing reused share a call only among themselves."""
+        return f"{wanted.key}{wanted.claim.peers}{'!' * self.is_fresh(wanted)}"
+
+    async def find_own(self, wanted: Wanted, accepts: Accepts) -> Found | None:
+        """For a step that shares: the result that the item had before."""
+        scope = self.reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
+        if not (self._store and scope) or self.is_fresh(wanted):
+            return None
+        own, _ = await self._own_calls(wanted, scope)
+        return await self._take_with_peers([call.result for call in own if call.result], wanted, accepts)
+
+    async def find_of_peers(self, wanted: Wanted, accepts: Accepts) -> Found | None:
+        """For a step that shares: one that a peer has or had, also before a crash, or else one without a claim."""
+        if not self._store:
+            return None
+        reuse, is_fresh = self.reuse, self.is_fresh(wanted)
+        earlier = None if is_fresh else reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
+        scope = earlier or Scope(reuse.chain, reuse.stamp, whole_flow=False)
+        stored = await self._store.results_of_peers(wanted.key, wanted.claim.peers, scope, reuse.stamp * is_fresh)
+        if found := await self._take_with_peers(stored, wanted, accepts):
+            return found
+        unclaimed = await self._unclaimed(wanted, earlier, accepts) if earlier else None
+        return Found(unclaimed, is_shared=False) if unclaimed else None
+
+    async def _take_with_peers(self, results: list[str], wanted: Wanted, accepts: Accepts) -> Found | None:
+        assert self._store
+        claim = wanted.claim
+        for stored in dict.fromkeys(results):
+            is_held = (holder := self.taken.get(stored)) and _Holder.of(holder).item != claim.item
+            free = None if is_held else await self._store.result(stored, claim)
+            result = free or await self._store.shared_result(stored, claim.peers)
+            if not (result and await accepts(result)):
+                continue
+            if free and self._hold(stored, wanted):
+                return Found(result, is_shared=False)
+            if not (holder := self.taken.get(stored)) or _Holder.of(holder).peers == claim.peers:
+                return Found(result, is_shared=True)
+        return None
 
     async def find_handover(self, addressees: Sequence[Wanted], request: str) -> tuple[Result | None, str]:
         """What this step has or may have sent to one of them for this row, and the key that it went or goes under."""
@@ -446,20 +516,22 @@ class ResultFinder:
 
     def _hold(self, stored: str, wanted: Wanted) -> bool:
         """Whether that result or `Idempotency-Key` is now this call's. It awaits nothing, so no two find it free."""
-        item, node = wanted.claim.item, wanted.claim.node
+        ours = _Holder(wanted.claim.item, self._run_id, wanted.claim.peers, wanted.claim.node)
         if holder := self.taken.get(stored):
-            their_item, their_run, their_node = holder.split(" ", 2)
+            theirs = _Holder.of(holder)
             # A child that is run again for the same item takes over what the one before it had.
-            if their_item != item or (their_run == self._run_id and their_node != node):
+            if theirs.item != ours.item or (theirs.run == ours.run and theirs.node != ours.node):
                 return False
-        self.taken.put(stored, f"{item} {self._run_id} {node}")
+        self.taken.put(stored, " ".join(ours))
         return True
 
-    def parent_item(self, wanted: Wanted, *, afresh: bool) -> ParentItem:
-        """For a child run that this call starts."""
+    def parent_item(self, wanted: Wanted, *, afresh: bool, is_turned_down: bool = False) -> ParentItem:
+        """For a child run that this call starts. After an output that `is_turned_down`, it shares with no other."""
+        peers = secrets.token_hex(8) if is_turned_down else self.peers(wanted.node, wanted.frame)
         items, passes = (*wanted.claim.items, wanted.node.id), (*self._passes(wanted), None)
         claim, in_list, keys = wanted.claim, self.is_in_list(wanted.node), self.reuse.kept_keys
         if afresh:
+            peers += str(self.reuse.stamp)
             keys = keys or KeptKeys(self.reuse.since, self.reuse.whole_flow)
             if self.is_fresh(wanted):
                 keys = replace(keys, successes_since=self.reuse.stamp)
@@ -474,6 +546,7 @@ class ResultFinder:
             keys,
             wanted.corrected,
             wanted.replaced,
+            peers,
         )
 
     def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
@@ -481,7 +554,15 @@ class ResultFinder:
 
     def _is_in_list(self, node: PlanNode) -> bool:
         loops = self.plan.loops_around(node)
-        return self.reuse.parent_in_list or any(loop.is_batch or loop.config.get("mode") == "linked" for loop in loops)
+        return self.reuse.parent_in_list or any(map(_is_linked, loops))
+
+    def _depths_of_count_loops(self, node: PlanNode) -> list[int]:
+        outermost_first = list(self.plan.loops_around(node))[::-1]
+        return [depth for depth, loop in enumerate(outermost_first) if not _is_linked(loop)]
+
+
+def _is_linked(loop: PlanNode) -> bool:
+    return loop.is_batch or loop.config.get("mode") == "linked"
 
 
 def _is_handed_over(result: Result) -> bool:

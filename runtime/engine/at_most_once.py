@@ -59,7 +59,7 @@ class AtMostOnceRun(RecordedStepRun):
         if result := result or self._in_memory.get(frame.path):
             return await self._take_handover(result)
         await self._check_corrections()
-        engine.before_call(node)
+        engine.before_call(node, self._wanted)
         await self._attempts()
         if self.record.status == "succeeded":
             self._write("done", self.record.output)

@@ -9,7 +9,7 @@ from graph.plan import Level, Plan, PlanNode
 from graph.rejected_rows import Rejected
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
 from runtime.calls.results import Result, ResultStore
-from runtime.calls.reuse import Reuse
+from runtime.calls.reuse import Reuse, Wanted
 from runtime.corrections.finder import Correction
 from runtime.engine.dry_journal import UNKNOWN, DryJournal, NotYetKnown, Unknown
 from runtime.engine.run import Engine
@@ -17,6 +17,7 @@ from runtime.frames import Frame
 from runtime.records import ItemPath, StepRecord
 from runtime.samples import Sampling
 from runtime.services import Services
+from runtime.spill import SpillMap
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Forecast:
     """The nodes of a loop whose items or ending do, and those that a failure kept the dry run from."""
     lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
     """For each outermost loop whose list is known, the items that it went through, and those of the whole list."""
+    shared: Counter[str] = field(default_factory=Counter)
+    """The items that will share another's call, and are counted as neither calls nor reused."""
+    shareable: Counter[str] = field(default_factory=Counter)
+    """Of a step without `share_identical`, the `calls` that it would spare."""
 
     def as_json(self) -> dict[str, Any]:
         return {"reused": self.reused.total(), "calls": dict(self.calls)}
@@ -58,7 +63,7 @@ async def dry_run(
         reuse=reuse,
         corrections=corrections,
     )
-    engine.forecast = Forecast()
+    engine.forecast, engine.answered = Forecast(), SpillMap()
     # No call is made, so no row waits for one.
     engine.loops_with_slots.clear()
     if (await engine.run(inputs)).status in ("failed", "paused"):
@@ -120,9 +125,17 @@ class _DryPendingCalls:
 
 class _DryEngine(Engine):
     forecast: Forecast
+    answered: SpillMap[int]
+    """The groups of equal requests for which a call has been counted."""
 
-    def before_call(self, node: PlanNode) -> None:
-        self.forecast.calls[node.id] += 1
+    def before_call(self, node: PlanNode, wanted: Wanted) -> None:
+        forecast, is_repeat = self.forecast, False
+        if wanted.claim.peers:
+            is_repeat = bool(self.answered.get(group := self.finder.group_of(wanted)))
+            self.answered.put(group, 1)
+        (forecast.shared if is_repeat and self.rules[node].shares else forecast.calls)[node.id] += 1
+        if is_repeat and not self.rules[node].shares:
+            forecast.shareable[node.id] += 1
         # It is about to end as unknown, which would count it again.
         self.forecast.possible[node.id] -= 1
         # A pending call goes on to be sent, so that a checkpoint knows of it.
@@ -135,8 +148,9 @@ class _DryEngine(Engine):
         except NotYetKnown:
             self._unknown(node, frame)
             return (True, node.ports[-1]) if node.body else (not node.ports, None)
-        if frame.records[node.position].reused and not node.body:
-            self.forecast.reused[node.id] += 1
+        record = frame.records[node.position]
+        if (record.reused or record.shared) and not node.body:
+            (self.forecast.reused if record.reused else self.forecast.shared)[node.id] += 1
         return taken, port
 
     def loop_result(self, entries: list[Any]) -> Any:

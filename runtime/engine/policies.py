@@ -26,10 +26,12 @@ from runtime.filling import fill, loaded
 from runtime.frames import Frame
 from runtime.models.loading import load_schema
 from runtime.records import AttemptRecord, CallRecord, Corrected, StepRecord
+from runtime.saved import plus
 
 logger = logging.getLogger(__name__)
 
 LONGEST_CAUSE = 160
+GUARDRAIL_UNMET = "the guardrail was not met"
 # Most file systems allow 255 bytes for one part of a path.
 LONGEST_FILE_NAME = 240
 UNSAFE_IN_FILE_NAME = re.compile(r"[\x00-\x1f\\\ud800-\udfff]|^[A-Za-z]:/")
@@ -160,6 +162,8 @@ class StepRun:
             attempt.rows_in_call,
         )
         self.record.attempts = (*self.record.attempts, ended)
+        if attempt.saved:
+            self.record.saved = plus(self.record.saved or {}, attempt.saved)
 
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
@@ -210,7 +214,7 @@ class StepRun:
             raise StepError(f"The step met an {cause}: {error}", cause=cause, retry=False) from error
         if self.node.guardrail and (reason := await self._guardrail_fault(output)):
             rejection = Rejection(as_text(output), reason) if is_call else None
-            raise StepError(reason, cause="the guardrail was not met", rejection=rejection)
+            raise StepError(reason, cause=GUARDRAIL_UNMET, rejection=rejection)
         return output
 
     async def _guardrail_fault(self, output: Any) -> str | None:

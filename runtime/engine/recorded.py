@@ -17,6 +17,7 @@ from runtime.errors import StepError, Waiting
 from runtime.filling import unblocked
 from runtime.frames import Frame
 from runtime.records import CallRecord, Made, StepRecord
+from runtime.saved import Saving, Way, plus
 from runtime.usage import NO_USAGE
 
 
@@ -36,8 +37,11 @@ class RecordedStepRun(StepRun):
             self.record.output = await self.step.output_from(attempt, self.record.output)
 
     async def _get_result(self, sort: Sort, request: Any) -> None:
-        engine, node, frame, step = self.engine, self.node, self.frame, self.step
+        engine, node, frame = self.engine, self.node, self.frame
         wanted = self._wanted = await self._want(node.id, sort, request)
+        if self.step.may_share and engine.finder.is_in_list(node):
+            # Also without `share_identical`, so that a later run which has it can share this one's results.
+            wanted.claim = wanted.claim._replace(peers=engine.finder.peers(node, frame))
         known = await engine.journal.call(node.id, frame.path) if frame.replaying else None
         # The key also changes with the default model, and what ended before that change is still not done again.
         if known and (known.key == wanted.key or not frame.repeated):
@@ -46,14 +50,22 @@ class RecordedStepRun(StepRun):
                 return
             self._result_id, self._met_server_error = known.result, known.idempotency_key == SPENT
             self._idempotency_key = "" if self._met_server_error else known.idempotency_key
-        if not step.defers:
+        await self._find_or_call()
+
+    async def _find_or_call(self) -> None:
+        engine, wanted = self.engine, self._wanted
+        if not self.step.defers:
             result, inherited = await engine.finder.find(wanted, self._passes_guardrail)
             if result:
                 return self._take(result, inherited)
             await self._check_corrections()
-            engine.before_call(node)
+            engine.before_call(self.node, wanted)
             self._idempotency_key = self._idempotency_key or inherited
-        if Sort.EFFECT in sort and not step.defers:
+        await self._call()
+
+    async def _call(self) -> None:
+        engine, step = self.engine, self.step
+        if Sort.EFFECT in self._wanted.sort and not step.defers:
             # Written first, so that a retry after a crash knows that it may have been sent, and under which key.
             self._may_have_happened = True
             self._note()
@@ -92,7 +104,12 @@ class RecordedStepRun(StepRun):
         self._idempotency_key, self._may_have_happened = idempotency_key, bool(idempotency_key)
         record = self.record
         record.status, record.output, record.reused, record.made = "succeeded", result.output, True, result.made
+        self._note_saving("reuse", result.made)
         self._note(result)
+
+    def _note_saving(self, way: Way, made: Made | None) -> None:
+        if not self.step.local:
+            self.record.saved = plus(self.record.saved or {}, {way: Saving.of(made.usage if made else NO_USAGE, 1)})
 
     async def _store(self) -> None:
         """A pending call that succeeds stays unfinished in the journal, since its handle says what became of it."""
@@ -180,13 +197,15 @@ class RecordedStepRun(StepRun):
                 await calls.wait_for(pending, state.child, self.engine.finder.parent_item(self._wanted, afresh=False))
             state = await calls.find(pending) or state
         record.child, record.answered_by, record.reused = state.child, state.answered_by, state.reused
+        if state.reused:
+            attempt.note_saving("reuse", state.made.usage, calls=1)
         if not waits:
             record.made = state.made if state.reused else Made()
             return None
         if state.status == "open":
             self.engine.control.check()
             raise Waiting
-        attempt.usage = state.usage
+        attempt.usage, attempt.saved = state.usage, plus(attempt.saved, state.saved)
         if state.status == "failed":
             raise StepError(state.error or "", cause="the child run failed")
         attempt.partial, record.made = state.status == "partial", state.made
@@ -214,8 +233,10 @@ class RecordedStepRun(StepRun):
         pending = replace(pending, result=result.id)
         if found:
             return await calls.adopt(pending, found)
-        engine.before_call(self.node)
-        return await calls.send(pending, task(), engine.finder.parent_item(wanted, afresh=afresh))
+        engine.before_call(self.node, wanted)
+        is_turned_down = afresh and (pending.attempt > 0 or not engine.finder.is_fresh(wanted))
+        parent = engine.finder.parent_item(wanted, afresh=afresh, is_turned_down=is_turned_down)
+        return await calls.send(pending, task(), parent)
 
 
 async def _any(result: Result) -> bool:

@@ -13,13 +13,24 @@ from runtime.step import Step
 
 
 class Rules:
-    __slots__ = ("fill", "follows_call_in_row", "is_call", "output_variable", "retries", "step", "timeout", "validate")
+    __slots__ = (
+        "fill",
+        "follows_call_in_row",
+        "is_call",
+        "output_variable",
+        "retries",
+        "shares",
+        "step",
+        "timeout",
+        "validate",
+    )
 
     def __init__(self, node: PlanNode, plan: Plan) -> None:
         assert isinstance(node.settings, Step), "only a plan without errors can run"
         step, policies = node.settings, node.policies
         self.step, self.is_call, self.output_variable = step, step.recorded, policies.output_variable
         self.retries = step.default_retries if policies.max_retries is None else policies.max_retries
+        self.shares = step.may_share and bool(node.config.get("share_identical"))
         self.timeout = policies.timeout or step.default_timeout
         self.fill = _all_at_once(node.templates) if node.templates else None
         # A call with {name} in its prompt or address would be paid for, and give an answer about nobody.

@@ -21,6 +21,7 @@ from runtime.engine.policies import StepRun
 from runtime.engine.recorded import RecordedStepRun
 from runtime.engine.rules import Rules
 from runtime.engine.scheduler import Pass
+from runtime.engine.shared import SharedStepRun
 from runtime.engine.state import RunState
 from runtime.errors import Failure, Halt, Waiting
 from runtime.frames import Frame
@@ -176,6 +177,8 @@ class Engine(RunState):
 def _runner(rules: Rules) -> type[StepRun]:
     if not rules.is_call:
         return StepRun
+    if rules.shares:
+        return SharedStepRun
     return AtMostOnceRun if isinstance(rules.step, AtMostOnce) else RecordedStepRun
 
 

@@ -12,7 +12,8 @@ from graph.values import as_text
 from runtime.activity import Activity
 from runtime.calls.pending import PendingCalls
 from runtime.calls.results import ResultStore
-from runtime.calls.reuse import ResultFinder, Reuse
+from runtime.calls.reuse import ResultFinder, Reuse, Wanted
+from runtime.calls.sharing import SharedCalls
 from runtime.calls.signals import Signals
 from runtime.context import Attempt, RunContext
 from runtime.control import Control
@@ -57,6 +58,7 @@ class RunState(ABC):
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
         self.live_corrections: LiveCorrections | None = None
         self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
+        self.shared_calls = SharedCalls()
         self.corrections = CorrectionFinder(plan, corrections or {}, self.finder.reuse.number_columns)
         self.rules = {node: Rules(node, plan) for node in plan.nodes.values()}
         self.senders = {node for node, rules in self.rules.items() if rules.step.defers}
@@ -113,7 +115,7 @@ class RunState(ABC):
         if self.pending_calls:
             await self.pending_calls.set_aside(nodes, path)
 
-    def before_call(self, node: PlanNode) -> None:
+    def before_call(self, node: PlanNode, wanted: Wanted) -> None:
         """Nothing could be reused, and the call is about to be made."""
         if node.only_reused:
             message = "It had no result when the steps before the variants were tried."

@@ -14,7 +14,7 @@ from runtime.models.call import Call, call
 from runtime.models.refusals import check_completion, reached_limit
 from runtime.models.request import Request
 from runtime.models.vision import Vision
-from runtime.streaks import FailedCall, Streak
+from runtime.streaks import FailedCall
 
 # It is stored with the call and again with the item, and sent with each of their pages.
 LONGEST_REASONING = 50_000
@@ -39,7 +39,8 @@ async def ask(attempt: Attempt, connection: Connection, request: Request, *, is_
         check_completion(made.reply, connection, request.message)
     except (ServerError, TimedOut, HangUp) as error:
         if not is_shared and (not error.retry or attempt.number >= attempt.retries):
-            await _check_connection(attempt, connection, request, streak, error)
+            failure = FailedCall(error.cause or "", monotonic(), attempt.places)
+            await _check_connection(attempt, connection, request, failure, is_hang_up=isinstance(error, HangUp))
         raise
     streak.worked(made.sent_at)
     reasoning, answer = texts_in(made.reply, request)
@@ -67,18 +68,23 @@ async def _call_until_reached(attempt: Attempt, connection: Connection, request:
         unanswered += 1
 
 
+async def check_shared_failure(attempt: Attempt, connection: Connection, request: Request, cause: str, at: float) -> None:
+    """It counts for each item that shares it, or a list of few distinct prompts would never show an outage."""
+    await _check_connection(attempt, connection, request, FailedCall(cause, at, attempt.places))
+
+
 async def _check_connection(
-    attempt: Attempt, connection: Connection, request: Request, streak: Streak, error: StepError
+    attempt: Attempt, connection: Connection, request: Request, failure: FailedCall, *, is_hang_up: bool = False
 ) -> None:
     """The step is about to fail. Raises Halt instead if the model fails for everyone."""
     control = attempt.control
-    failure = FailedCall(error.cause or "", monotonic(), attempt.places)
+    streak = control.streaks[connection.account, request.model]
     async with streak.probing:
         if control.outage:
             raise Halt(control.outage)
         if streak.is_explained(failure):
             return
-        if not (isinstance(error, HangUp) or streak.is_completed_by(failure)):
+        if not (is_hang_up or streak.is_completed_by(failure)):
             return streak.failures.append(failure)
         try:
             await _probe(attempt, connection, request)

@@ -16,7 +16,7 @@ from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.errors import Halt, StepError
 from runtime.filling import fill
-from runtime.models.asking import ask
+from runtime.models.asking import ask, check_shared_failure
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
 from runtime.models.caching import fills_more_than_a_call, fixed_first, paragraphs_of
 from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, examples_text
@@ -46,6 +46,7 @@ class Llm(Step):
     )
     recorded = True
     sort = Sort.ANSWER
+    may_share = True
     default_retries = 2
     default_timeout = 300
 
@@ -241,7 +242,6 @@ class Llm(Step):
         check_none_is_only_named([text for text in texts.values() if text], files)
         examples = examples_text(self.examples or (), self.answer_schema, schema.as_asked if schema else None)
         paragraphs, fixed = await fixed_first(attempt, texts, examples)
-        flex = self.tier == "flex" and not attempt.services.trial
         if flex and (reason := lacks_flex(connection)):
             raise Halt(reason)
         if flex and attempt.node.policies.timeout is None:
@@ -257,7 +257,7 @@ class Llm(Step):
                 self.max_tokens,
                 shown,
                 self.reasoning_effort,
-                flex,
+                self._asks_flex(attempt),
                 fixed,
             )
             if rows_per_call(attempt.node) > 1:
@@ -274,6 +274,14 @@ class Llm(Step):
         briefing = list(paragraphs_of(texts, examples_text(self.examples or (), self.answer_schema)).values())
         worded = replace(request, prompt=texts["prompt"], briefing=briefing)
         return Packable.of(worded, self.answer_schema, values, is_read_again=fills_more_than_a_call(attempt))
+
+    async def check_outage(self, attempt: Attempt, cause: str, at: float) -> None:
+        connection, model = self._choose(attempt)
+        request = Request(model, self.prompt, [], reasoning_effort=self.reasoning_effort, flex=self._asks_flex(attempt))
+        await check_shared_failure(attempt, connection, request, cause, at)
+
+    def _asks_flex(self, attempt: Attempt) -> bool:
+        return self.tier == "flex" and not attempt.services.trial
 
     def _choose(self, attempt: Attempt) -> tuple[Connection, str]:
         models = attempt.services.models

@@ -34,7 +34,7 @@ from studio.reports.items.batches import stream_batch
 from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run, why_output_is_partly_done
 from studio.routes.runs.forms import SAMPLES, NewRunSerializer, trial_in
 from studio.runs import slots
-from studio.runs.counts import cost_text, fallback_summaries, list_summary, summary, warnings_of
+from studio.runs.counts import cost_text, fallback_summaries, list_summary, saving_summaries, summary, warnings_of
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.packing import unpack_step
 from studio.storage.folders import run_folder
@@ -186,6 +186,7 @@ class RunCommand(StudioCommand):
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")
         if run.has_reused and (made := run.made.usage).total_tokens:
             lines.append(f"  Its results took {made.total_tokens:,} tokens to make, and cost {cost_text(made.cost)}")
+        lines += (f"  {line}" for line in saving_summaries(run.saved))
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / run_folder(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"

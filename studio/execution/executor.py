@@ -248,6 +248,7 @@ class Executor:
         if self.parent and (above := self.parent.engine):
             step = StepPlace(above.run_id, run.parent_node, path_of(run.parent_path))
             engine.context.parent_steps = (*above.context.parent_steps, step)
+            engine.shared_calls = above.shared_calls
             engine.finder.taken, engine.finder.parent_passes = (
                 above.finder.taken,
                 self.place.passes if self.place else (),

@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from graph.problems import Refusal
+from runtime.saved import plus
 from runtime.tally import Tally
 from runtime.usage import Caps
 from studio.asks.models import Ask
@@ -20,7 +21,7 @@ from studio.notifications.outbox import tell_of_run
 from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
 from studio.runs.status_chunks import mark_queued
-from studio.runs.unwaited import unwaited_tallies
+from studio.runs.unwaited import unwaited_savings, unwaited_tallies
 from studio.storage.references import keep_named
 
 PAUSE, CANCEL = "pause", "cancel"
@@ -223,6 +224,7 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
         mark_queued(run, idle)
     if status in ENDED:
         run.tally = sum((tally for _, tally in unwaited_tallies(run.pk)), Tally(*run.tally)).numbers()
+        run.saved = plus(run.saved, unwaited_savings(run.pk))
     run.save()
     if status in ENDED:
         _close_pending_calls(run)

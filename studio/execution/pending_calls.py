@@ -162,6 +162,7 @@ class DatabasePendingCalls:
                 items = last.within["items"] if last else list(parent.items)
                 within = {"flow": self.run.owner, "items": items, "in_list": parent.in_list, "row": parent.row}
                 within["path"] = [*self.run.within.get("path", ()), *pending.path]
+                within["peers"] = parent.peers
                 if self.run.as_trial:
                     within["trial"] = True
                 if parent.corrected:

@@ -80,7 +80,7 @@ def _of_child(node: str, path: ItemPath, child: Run, *, with_output: bool = True
     state = PendingResult(node, path, "open", child=str(child.pk))
     if not child.has_ended:
         return state
-    state = replace(state, usage=child.usage)
+    state = replace(state, usage=child.usage, saved=child.saved)
     if child.status in (Status.FAILED, Status.CANCELLED):
         error = f"Its child run failed: {child.error}" if child.error else "Its child run was cancelled."
         return replace(state, status="failed", error=error)

@@ -32,9 +32,15 @@ CANDIDATES_AT_ONCE = 16
 # Each call of a run asks, and building a query through the ORM would cost ten times running it.
 _CALLS, _RESULTS = Call._meta.db_table, StoredResult._meta.db_table
 _CLAIMS = f"SELECT node, claim FROM {_CALLS} WHERE result_id = %s ORDER BY stamp DESC LIMIT {LATEST_CLAIMS}"
+_RESULT = f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS} WHERE id = %s"
 _UNLESS_TAKEN = (
-    f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS} WHERE id = %s AND NOT EXISTS "
+    f"{_RESULT} AND NOT EXISTS "
     f"(SELECT 1 FROM {_CALLS} WHERE result_id = %s AND stamp = %s AND (item <> %s OR (run_id = %s AND node <> %s)))"
+)
+# The calls of one run that have the same result all have the same peers, so any one of them tells.
+_UNLESS_OF_OTHERS = (
+    f"{_RESULT} AND %s = "
+    f"COALESCE((SELECT COALESCE(peers, '') FROM {_CALLS} WHERE result_id = %s AND stamp = %s LIMIT 1), %s)"
 )
 # Two ranges of the index pass over the calls with the same request. A run that took the result too had equal keys.
 _LATER_EFFECTS = " UNION ".join(
@@ -60,6 +66,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         parent_items=tuple(run.within.get("items", ())),
         parent_path=tuple(run.within.get("path", ())),
         parent_in_list=run.within.get("in_list", False),
+        parent_peers=run.within.get("peers", ""),
         parent_row=run.within.get("row", ""),
         parent_corrected=run.within.get("corrected", 0),
         parent_replaced=run.within.get("replaced", 0),
@@ -122,13 +129,20 @@ class StoredResults:
 
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         given = result_id, result_id, self._stamp, claim.item, self._run_id, claim.node
-
-        def read(cursor: CursorWrapper) -> Result | None:
-            rows = _rows(cursor, _UNLESS_TAKEN, *given)
-            return unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
-
-        result = await self._query(read)
+        result = await self._query(lambda cursor: _result(cursor, _UNLESS_TAKEN, *given))
         return await self._work(settled, result) if result and (result.child or not result.made) else result
+
+    async def results_of_peers(self, key: str, peers: str, scope: Scope, made_since: int) -> list[str]:
+        query = f"SELECT result_id FROM {_CALLS} WHERE key = %s AND peers = %s AND stamp >= %s AND result_id < %s"
+        given = [key, peers, scope.since, first_id_before(made_since)]
+        if not scope.whole_flow:
+            query, given = f"{query} AND chain = %s", [*given, scope.chain]
+        latest = f"{query} ORDER BY stamp DESC LIMIT {LATEST_CLAIMS}"
+        return [row[0] for row in await self._query(lambda cursor: _rows(cursor, latest, *given))]
+
+    async def shared_result(self, result_id: str, peers: str) -> Result | None:
+        given = result_id, peers, result_id, self._stamp, peers
+        return await self._query(lambda cursor: _result(cursor, _UNLESS_OF_OTHERS, *given))
 
     async def _query(self, read: Callable[[CursorWrapper], T]) -> T:
         def with_cursor(read: Callable[[CursorWrapper], T]) -> T:
@@ -171,6 +185,11 @@ def _outline(run_id: uuid.UUID) -> tuple[Plan, frozenset[str]]:
 def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]]:
     cursor.execute(query, values)
     return list(cursor.fetchall())
+
+
+def _result(cursor: CursorWrapper, query: str, *values: Any) -> Result | None:
+    rows = _rows(cursor, query, *values)
+    return unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
 
 
 def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope) -> list[Sequence[Any]]:

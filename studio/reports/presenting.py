@@ -141,6 +141,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
         "reused": step.reused,
+        "shared": step.shared,
         "fell_back": step.fell_back,
         "partly_done": why_partly_done(step),
         "child": step.child,

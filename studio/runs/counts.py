@@ -1,10 +1,12 @@
 """Each loop's counts, and each node's. They are stored in the transaction that stores the rows they count."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from graph.values import quote
 from runtime.loops.unmet import UNTIL_UNMET, unmet_warnings
 from runtime.records import RowAccount
+from runtime.saved import Saved, Way, savings_in
 
 Counts = dict[str, int]
 Losses = list[tuple[str, str, int]]
@@ -90,6 +92,26 @@ def summary(loop: str, counts: Counts, reused_rows: Counts, unchanged_rows: Coun
     which = "a sample" if SAMPLED in counts else "the first"
     limited = f" ({which} of {counts['source_total']:,})" if counts["source_total"] > counts["total"] else ""
     return f"{loop}: {counts['succeeded']:,} of {counts['total']:,} done{limited}{kinds}{failed}"
+
+
+SAVED_BY: dict[Way, str] = {
+    "reuse": "Reuse",
+    "identical": "Asking identical prompts once",
+    "rows_per_call": "Several rows to a call",
+    "tier": "The price tier",
+    "cache": "The provider's cache",
+}
+
+
+def saving_summaries(saved: Saved) -> Iterator[str]:
+    for way, each in savings_in(saved).items():
+        about, cost = "about " * bool(each.estimated), each.cost or 0
+        parts = [f"{each.calls:,} call{'s' * (each.calls != 1)}"] * (each.calls > 0)
+        parts += [f"{about}{each.tokens:,} tokens"] * (each.tokens > 0)
+        parts += [f"{about}{cost_text(cost)}"] * (cost > 0)
+        said = [f"saved {', '.join(parts)}"] * bool(parts) + [f"cost {about}{cost_text(-cost)} more"] * (cost < 0)
+        if said:
+            yield f"{SAVED_BY[way]} {', but '.join(said)}"
 
 
 def cost_text(cost: float | None) -> str:

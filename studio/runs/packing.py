@@ -44,6 +44,7 @@ CALL_COLUMNS = (
     "key",
     "item",
     "plain_item",
+    "peers",
     "claim",
     "result_id",
     "idempotency_key",
@@ -94,6 +95,10 @@ def pack_step(step: StepRecord) -> dict[str, Any]:
         packed["attempts"] = [_pack_attempt(attempt) for attempt in step.attempts]
     if step.reused:
         packed["reused"] = True
+    if step.shared:
+        packed["shared"] = True
+    if step.saved:
+        packed["saved"] = step.saved
     if step.made:
         packed["made"] = pack_made(step.made)
     if step.corrected:
@@ -238,6 +243,7 @@ def pack_call(call: CallRecord, packed: dict[str, Any]) -> StoredRow:
         call.key,
         claim.item,
         claim.plain_item,
+        claim.peers if claim.peers and call.result else None,
         dump_json([claim.step, *claim.items]),
         call.result,
         call.idempotency_key,

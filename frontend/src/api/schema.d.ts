@@ -3478,6 +3478,8 @@ export interface components {
             readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
+            /** @description What it did not have to spend. The entries add up */
+            readonly saved: components["schemas"]["Saving"][];
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -4892,6 +4894,8 @@ export interface components {
             readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
+            /** @description What it did not have to spend. The entries add up */
+            readonly saved: components["schemas"]["Saving"][];
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -5023,6 +5027,8 @@ export interface components {
             readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
+            /** @description What it did not have to spend. The entries add up */
+            readonly saved: components["schemas"]["Saving"][];
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -5174,6 +5180,8 @@ export interface components {
             readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
+            /** @description What it did not have to spend. The entries add up */
+            readonly saved: components["schemas"]["Saving"][];
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -5285,6 +5293,26 @@ export interface components {
             list?: string;
             /** @description The paths of documents to skip */
             leave_out?: string[];
+        };
+        Saving: {
+            /**
+             * @description * `reuse` - reuse
+             *     * `identical` - identical
+             *     * `rows_per_call` - rows_per_call
+             *     * `tier` - tier
+             *     * `cache` - cache
+             * @enum {string}
+             */
+            way: "reuse" | "identical" | "rows_per_call" | "tier" | "cache";
+            calls: number;
+            tokens: number;
+            /**
+             * Format: double
+             * @description US dollars; null if a price is unknown
+             */
+            cost: number | null;
+            /** @description Its tokens and cost are not a server's counts */
+            estimated: boolean;
         };
         Scope: {
             names: components["schemas"]["Name"][];
@@ -5463,6 +5491,8 @@ export interface components {
             readonly new_rows: components["schemas"]["NewRows"] | null;
             /** @description What its results took when they were made, here or in earlier runs. null if none was reused */
             readonly made: components["schemas"]["Made"] | null;
+            /** @description What it did not have to spend. The entries add up */
+            readonly saved: components["schemas"]["Saving"][];
             /** @description What did not go as planned, though nothing failed */
             readonly warnings: string[];
             /** Format: uuid */
@@ -5614,6 +5644,8 @@ export interface components {
             /** @description What the model wrote before its last answer */
             reasoning: string;
             reused: boolean;
+            /** @description It has the answer, or the failure, of another item's equal request */
+            shared: boolean;
             /** @description It failed as `error` says, and its output is its fallback */
             fell_back: boolean;
             /** @description Says so if it was made without rows that failed */

@@ -12,8 +12,9 @@ from graph.plan import Plan, PlanNode
 from runtime.activity import Activity
 from runtime.frames import Frame
 from runtime.records import StepRecord
+from runtime.saved import plus
 from studio.execution.leases import Lease
-from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node, statuses_of
+from studio.execution.recording.totals import Rows, RowTotals, Steps, by_node, saved_by, statuses_of
 from studio.runs import slots
 from studio.runs.models import Iteration, Run
 from studio.runs.packing import SET_ASIDE, StoredRow, pack_step, unpack_step
@@ -162,4 +163,5 @@ class Progress:
             "reused_rows": dict(rows.reused),
             "unchanged_rows": {loop: rows.unchanged[loop] for loop in rows.earlier.loops},
             "tally": (rows.tally + rows.tally_of(top)).numbers(),
+            "saved": plus(rows.saved, saved_by(top)),
         }

@@ -1,4 +1,4 @@
-"""What a run's rows add up to: each node's steps by status, each loop's reused and unchanged rows, and the calls."""
+"""What a run's rows add up to: steps by node and status, each loop's reused and unchanged rows, calls and savings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from graph.plan import Plan
 from runtime.records import ItemPath, IterationRecord, IterationStatus, StepRecord
+from runtime.saved import Saved, minus, plus, total
 from runtime.tally import NO_CALLS, Tally, all_reused, tally_of
 from studio.runs.counts import FELL_BACK, PARTLY_DONE, Counts
 from studio.runs.models import Iteration, Run
@@ -28,6 +29,7 @@ class RowCounts(NamedTuple):
     steps: list[tuple[str, str]]
     """The node and the status of each."""
     tally: Tally
+    saved: Saved
     is_reused: bool
     compared_by: tuple[str, str] | None = None
     """Its identity and its fingerprint, if it may be unchanged."""
@@ -38,7 +40,7 @@ class RowCounts(NamedTuple):
 Rows = dict[tuple[str, ItemPath], RowCounts]
 """By loop and path."""
 
-NO_STEPS = RowCounts([], NO_CALLS, False)
+NO_STEPS = RowCounts([], NO_CALLS, {}, False)
 UNFINISHED = ("queued", "waiting")
 
 
@@ -47,6 +49,10 @@ def statuses_of(steps: Sequence[StepRecord]) -> list[tuple[str, str]]:
         (step.node, FELL_BACK if step.fell_back else PARTLY_DONE if step.is_partly_done else step.status)
         for step in steps
     ]
+
+
+def saved_by(steps: Iterable[StepRecord]) -> Saved:
+    return total(step.saved for step in steps if step.saved)
 
 
 def by_node(steps: Steps) -> dict[str, Counts]:
@@ -70,6 +76,7 @@ class RowTotals:
         self.unchanged: Counter[str] = Counter(run.unchanged_rows)
         self.earlier = EarlierRows(run, plan)
         self.tally = Tally(*run.tally) - self.tally_of(top)
+        self.saved = minus(run.saved, saved_by(top))
         self._rows: Rows = {}
         # Of the rows that have steps, only those of an item that stopped short or is queued again are ever replaced.
         self._may_replace = resuming
@@ -102,6 +109,7 @@ class RowTotals:
         self.reused.update(loop for (loop, _), row in rows.items() if row.is_reused)
         self.unchanged.update(loop for (loop, _), row in rows.items() if row.is_unchanged)
         self.tally = sum((row.tally for row in rows.values() if row.tally is not NO_CALLS), self.tally)
+        self.saved = plus(self.saved, total(row.saved for row in rows.values()))
 
     def remove(self, rows: QuerySet[Iteration]) -> None:
         """Call it once, before those rows are deleted."""
@@ -122,9 +130,10 @@ class RowTotals:
     def _counts_of(self, status: str, steps: Sequence[StepRecord]) -> RowCounts:
         statuses = statuses_of(steps)
         for step in steps:
-            if step.attempts or step.made or step.reused:
-                return RowCounts(statuses, self.tally_of(steps), status == "succeeded" and all_reused(steps))
-        return RowCounts(statuses, NO_CALLS, False)
+            if step.attempts or step.made or step.reused or step.saved:
+                is_reused = status == "succeeded" and all_reused(steps)
+                return RowCounts(statuses, self.tally_of(steps), saved_by(steps), is_reused)
+        return RowCounts(statuses, NO_CALLS, {}, False)
 
     def _stored(self, rows: QuerySet[Iteration]) -> Iterator[tuple[str, RowCounts]]:
         # Only its status chunk says that a row is unchanged.
@@ -140,10 +149,12 @@ class RowTotals:
         """Nothing changes unless all of them could be read, since a failed read is tried again."""
         steps: Steps = Counter()
         reused, unchanged, tally = Counter[str](), Counter[str](), NO_CALLS
+        saved = self.saved
         for loop, row in rows:
             steps.update(row.steps)
             reused[loop] += row.is_reused
             unchanged[loop] += row.is_unchanged
             tally += row.tally
-        self.unchanged -= unchanged
+            saved = minus(saved, row.saved)
+        self.unchanged, self.saved = self.unchanged - unchanged, saved
         self.steps, self.reused, self.tally = self.steps - steps, self.reused - reused, self.tally - tally

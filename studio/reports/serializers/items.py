@@ -59,6 +59,7 @@ class StepRecordSerializer(AttemptSerializer):
     printed = serializers.CharField(allow_blank=True, help_text="What its last attempt printed")
     reasoning = serializers.CharField(allow_blank=True, help_text="What the model wrote before its last answer")
     reused = serializers.BooleanField()
+    shared = serializers.BooleanField(help_text="It has the answer, or the failure, of another item's equal request")
     fell_back = serializers.BooleanField(help_text="It failed as `error` says, and its output is its fallback")
     partly_done = serializers.CharField(allow_null=True, help_text="Says so if it was made without rows that failed")
     child = serializers.UUIDField(allow_null=True, help_text="The run that a subflow step started")

@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from runtime.saved import WAYS, savings_in
 from studio.api.fields import TextOrNull
 from studio.reports.serializers.items import ItemCountsSerializer, estimated_flag
 from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
@@ -32,6 +33,14 @@ class MadeSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(source="usage.cost", allow_null=True)
     tokens_estimated = serializers.BooleanField(source="usage.estimated")
     seconds = serializers.FloatField(help_text="The sum of the calls' times")
+
+
+class SavingSerializer(serializers.Serializer[Any]):
+    way = serializers.ChoiceField(WAYS)
+    calls = serializers.IntegerField()
+    tokens = serializers.IntegerField()
+    cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if a price is unknown")
+    estimated = serializers.BooleanField(help_text="Its tokens and cost are not a server's counts")
 
 
 class NewRowsSerializer(serializers.Serializer[Any]):
@@ -62,6 +71,7 @@ class RunStateSerializer(serializers.Serializer[Any]):
     made = serializers.SerializerMethodField(
         help_text="What its results took when they were made, here or in earlier runs. null if none was reused"
     )
+    saved = serializers.SerializerMethodField(help_text="What it did not have to spend. The entries add up")
     warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
 
     @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
@@ -76,6 +86,13 @@ class RunStateSerializer(serializers.Serializer[Any]):
     @extend_schema_field(MadeSerializer(allow_null=True))
     def get_made(self, run: Run) -> Any:
         return MadeSerializer(run.made).data if run.has_reused else None
+
+    @extend_schema_field(SavingSerializer(many=True))
+    def get_saved(self, run: Run) -> list[dict[str, Any]]:
+        return [
+            {"way": way, "calls": each.calls, "tokens": each.tokens, "cost": each.cost, "estimated": each.estimated > 0}
+            for way, each in savings_in(run.saved).items()
+        ]
 
     def get_warnings(self, run: Run) -> list[str]:
         return warnings_of(run.loops)

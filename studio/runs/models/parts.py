@@ -99,6 +99,7 @@ class Call(models.Model):
     key = models.TextField(help_text="The digest of its request")
     item = models.TextField(default="", help_text="The digest of the items around it")
     plain_item = models.TextField(default="", help_text="Of an effect, that digest as if no loop had a key")
+    peers = models.TextField(null=True, help_text="With a result: equal for the calls that may share it")  # noqa: DJ001
     claim = JsonText(default=list, help_text="The digest of its step, and the identity of each of those items")
     chain = models.BigIntegerField(default=0, help_text="Its run's")
     stamp = models.BigIntegerField(default=0, help_text="Its run's")
@@ -123,6 +124,9 @@ class Call(models.Model):
                 fields=["item", "node", "key", "stamp"], condition=models.Q(plain_item__gt=""), name="effects_by_item"
             ),
             models.Index(fields=["result", "stamp"], name="calls_by_result"),
+            models.Index(
+                fields=["key", "peers", "stamp"], condition=models.Q(peers__isnull=False), name="calls_by_peers"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -112,6 +112,7 @@ class Run(models.Model):
     reused_rows = JsonText(default=dict, help_text="For each loop, how many of the items that succeeded were reused")
     unchanged_rows = JsonText(default=dict, help_text="For each loop that it compares, how many items are unchanged")
     tally = JsonText(default=list, help_text="Its calls, and what their results took to make: see `runtime/tally.py`")
+    saved = JsonText(default=dict, help_text="What it did not have to spend, by the way: see `runtime/saved.py`")
     in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)

@@ -71,7 +71,7 @@ class Blueprint:
         """Those of a node that are filled in as text."""
         config = node["config"] if node["kind"] == "llm" else {}
         return {
-            **{name: text for name, text in config.items() if name != "attachments"},
+            **{name: text for name, text in config.items() if isinstance(text, str)},
             **({"output_file": node["output_file"]} if "output_file" in node else {}),
         }
 

@@ -58,6 +58,7 @@ def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, A
         "attachments": attached,
         "instructions": instructions,
         "expected_output": expected,
+        "share_identical": bool(task.share_identical),
         "model": _model((task.agent and task.agent.model) or model or ""),
         "reasoning_effort": task.agent and task.agent.reasoning_effort,
     }

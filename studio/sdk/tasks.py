@@ -56,6 +56,8 @@ class Task:
     output_file: FilePath | None = None
     attachments: FilePath | Sequence[FilePath] | None = None
     """The paths of the files that the model is shown. They may hold `{{ }}`."""
+    share_identical: bool = False
+    """The items of a loop over a list whose prompts are equal share one call."""
     loop_over: str | None = None
     loop_var: str = "item"
     input_file: FilePath | None = None
@@ -82,6 +84,8 @@ class Task:
             raise ValueError("A Task has a handler or an agent, not both.")
         if self.handler is not None and attached:
             raise ValueError("A Task with a handler takes no attachments, since those are for a model.")
+        if self.handler is not None and self.share_identical:
+            raise ValueError("A Task with a handler takes no share_identical, since that is for a model.")
         if self.handler is None and not (self.agent or self.description):
             raise ValueError("A Task needs a description, an agent or a handler.")
         if self.task_type == "loop" and not self.loops:

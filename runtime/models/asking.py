@@ -68,7 +68,9 @@ async def _call_until_reached(attempt: Attempt, connection: Connection, request:
         unanswered += 1
 
 
-async def check_shared_failure(attempt: Attempt, connection: Connection, request: Request, cause: str, at: float) -> None:
+async def check_shared_failure(
+    attempt: Attempt, connection: Connection, request: Request, cause: str, at: float
+) -> None:
     """It counts for each item that shares it, or a list of few distinct prompts would never show an outage."""
     await _check_connection(attempt, connection, request, FailedCall(cause, at, attempt.places))
 

@@ -17,8 +17,7 @@ from graph.values import as_text, quote
 from runtime.errors import StepError
 from runtime.models.request import LONGEST_REJECTED_ANSWER, Fixed, Request
 from runtime.models.strict import strict_form
-from runtime.tally import PICODOLLARS
-from runtime.usage import Usage
+from runtime.usage import PICODOLLARS, Usage
 
 if TYPE_CHECKING:
     from runtime.models.schemas import AnswerSchema

@@ -41,7 +41,7 @@ class Llm(Step):
         group="Do",
         icon="sparkles",
         color="grape",
-        initial={"prompt": ""},
+        initial={"prompt": "", "share_identical": True},
         summary="prompt",
     )
     recorded = True
@@ -242,6 +242,7 @@ class Llm(Step):
         check_none_is_only_named([text for text in texts.values() if text], files)
         examples = examples_text(self.examples or (), self.answer_schema, schema.as_asked if schema else None)
         paragraphs, fixed = await fixed_first(attempt, texts, examples)
+        flex = self._asks_flex(attempt)
         if flex and (reason := lacks_flex(connection)):
             raise Halt(reason)
         if flex and attempt.node.policies.timeout is None:
@@ -257,7 +258,7 @@ class Llm(Step):
                 self.max_tokens,
                 shown,
                 self.reasoning_effort,
-                self._asks_flex(attempt),
+                flex,
                 fixed,
             )
             if rows_per_call(attempt.node) > 1:

@@ -60,10 +60,21 @@ export function StepError({ step }: { step: Pick<StepRecord, "error" | "fell_bac
 }
 
 /** What there is to say of a step besides its output. */
+export function SharedNote({ step }: { step: StepRecord }) {
+  return (
+    step.shared && (
+      <Text size="xs" c="dimmed">
+        It shared one call with the rows that have the same prompt.
+      </Text>
+    )
+  );
+}
+
 export function StepNotes({ step }: { step: StepRecord }) {
   return (
     <>
       <StepError step={step} />
+      <SharedNote step={step} />
       {step.rows && <Text size="sm">{describeEffect(step.rows)}</Text>}
     </>
   );

@@ -54,7 +54,7 @@ export function flowForFile({
           max_iterations: NO_PRACTICAL_LIMIT,
         },
       },
-      { id: step, kind: "llm", parent: loop, config: stepFor(documents) },
+      { id: step, kind: "llm", parent: loop, config: { ...stepFor(documents), share_identical: true } },
       { id: "output", kind: "output", config: { value: `{{ ${loop} }}` } },
     ],
     edges: [

@@ -29,7 +29,7 @@ import {
   WaitingNotice,
 } from "./summary/Notices";
 import { RunHeading } from "./summary/RunHeading";
-import { RunStats } from "./summary/RunStats";
+import { RunSavings, RunStats } from "./summary/RunStats";
 import { TabSwitch, tabsOf } from "./tabs";
 import { useOpensOnReport } from "./useOpensOnReport";
 import { useView } from "./useView";
@@ -78,6 +78,7 @@ function LiveRun({ runId }: { runId: string }) {
               <TabSwitch run={run} loop={loop} />
             </Group>
             <RunStats run={run} loop={loop} />
+            <RunSavings run={run} />
             <ListEffects run={run} />
             {error && <ErrorNotice error={error} onRetry={refetch} />}
             {run.status === "queued" && <QueuedNotice run={run} />}

@@ -1,7 +1,8 @@
-import { asObject } from "../../api/json";
+import { asObject, type JsonObject } from "../../api/json";
 import { join } from "./autoWiring";
 import { outermost, unwire } from "./groups";
 import {
+  enclosingLoops,
   type FlowDocument,
   type FlowNode,
   getNode,
@@ -24,8 +25,15 @@ export function newNode(flow: FlowDocument, kind: KindRules): FlowNode {
 export function withLikelySettings(flow: FlowDocument, id: string): FlowDocument {
   return updateNode(flow, id, (node) => ({
     ...node,
-    config: { ...node.config, ...likelySettings(flow, node) },
+    config: { ...initialSettings(flow, node), ...likelySettings(flow, node) },
   }));
+}
+
+/** The passes of a Count loop are equal on purpose, so a Model step there does not begin with sharing on. */
+function initialSettings(flow: FlowDocument, node: FlowNode): JsonObject | undefined {
+  const { share_identical: _, ...others } = node.config ?? {};
+  const isCounted = enclosingLoops(flow, node).some(({ config }) => config?.mode !== "linked");
+  return isCounted ? others : node.config;
 }
 
 /** `dropped` is the node's corner on the canvas; without it the node goes beside the step before it. */

@@ -21,6 +21,7 @@ export type RunState = Pick<
   | "unchanged_rows"
   | "new_rows"
   | "made"
+  | "saved"
   | "nodes"
 >;
 
@@ -35,9 +36,9 @@ export interface RunMessage extends RunState {
 export function applyToRun(run: Run, state: RunState): Run {
   if (state.seq <= run.seq) return run;
   const { seq, status, all_failed, error, reason, loops, reused_rows, nodes } = state;
-  const { usage, cost, tokens_estimated, made, unchanged_rows, new_rows } = state;
+  const { usage, cost, tokens_estimated, made, saved, unchanged_rows, new_rows } = state;
   const progress = { seq, status, all_failed, error, reason, loops, reused_rows, nodes };
-  return { ...run, ...progress, usage, cost, tokens_estimated, made, unchanged_rows, new_rows };
+  return { ...run, ...progress, usage, cost, tokens_estimated, made, saved, unchanged_rows, new_rows };
 }
 
 /** Whether `path` is that item, an item around it, or the top level. */

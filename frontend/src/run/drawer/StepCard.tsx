@@ -8,7 +8,7 @@ import { useStepInFlight } from "../../execution/live/hooks";
 import type { StepInFlight } from "../../execution/live/messages";
 import { StreamedText } from "../../execution/live/StreamedText";
 import { RowEffect } from "../../execution/RowEffect";
-import { describeUsage, StepError, StepOutput } from "../../execution/StepResult";
+import { describeUsage, SharedNote, StepError, StepOutput } from "../../execution/StepResult";
 import { viewSearch } from "../../execution/view";
 import { KindIcon } from "../../ui/KindIcon";
 import { type Status, StatusBadge } from "../../ui/StatusBadge";
@@ -158,6 +158,7 @@ function Card({ run, node, step, live, ended, table, isStale, afterResult }: Ste
         {step && <StepError step={step} />}
         {step && <Result run={run} node={node} step={step} />}
         {afterResult}
+        {step && <SharedNote step={step} />}
         {step?.printed && <Quoted label="Printed" value={step.printed.trimEnd()} />}
         {step && (node.kind === "ask" ? <AskDetails run={run} step={step} /> : <CallDetails step={step} />)}
         {step?.child && (

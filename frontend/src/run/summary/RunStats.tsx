@@ -5,6 +5,7 @@ import { finishedCount, secondsTaken, tellsNewRows } from "../../execution/progr
 import { formatCompact, formatCost, formatCount, formatDuration, formatRate } from "../../ui/format";
 import { filterCounts, isWorthShowing } from "./filterCounts";
 import { addSample, rateOf, type Sample } from "./rate";
+import { describeSavings } from "./savings";
 
 function Stat({ label, value, of, hint }: { label: string; value: string; of?: string; hint?: string }) {
   return (
@@ -58,6 +59,17 @@ function MadeFor({ made: { cost, tokens, tokens_estimated } }: { made: NonNullab
     <Stat label={`tokens its results took to make${estimated}`} value={formatCompact(tokens)} />
   ) : (
     <Stat label={`its results cost to make${estimated}`} value={formatCost(cost)} />
+  );
+}
+
+export function RunSavings({ run }: { run: Run }) {
+  const said = describeSavings(run.saved);
+  return (
+    said && (
+      <Text size="xs" c="dimmed">
+        {said}
+      </Text>
+    )
   );
 }
 

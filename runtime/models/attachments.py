@@ -95,8 +95,8 @@ def check_none_is_only_named(texts: Sequence[str], attached: list[dict[str, Any]
         )
 
 
-async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
-    """What the model is shown of them, in order. Nothing is drawn yet."""
+async def parts_of(store: Files, files: list[dict[str, Any]], ends: list[int] | None = None) -> list[Part]:
+    """What the model is shown of them, in order. Nothing is drawn yet. `ends` is told where each file's parts end."""
     parts: list[Part] = []
     pictures = size = 0
     for value in files:
@@ -126,6 +126,8 @@ async def parts_of(store: Files, files: list[dict[str, Any]]) -> list[Part]:
             subject = f"Page {file.page:,} of {quote(file.name)}" if file.page else quote(file.name)
             message = f"{subject} is blank, so there is nothing to show the model. Leave it out."
             raise StepError(message, cause="an attachment is blank", retry=False)
+        if ends is not None:
+            ends.append(len(parts))
     return parts
 
 
@@ -157,6 +159,8 @@ class Attachments:
 
     parts: Sequence[Part] = ()
     on_sent: Callable[[], None] = lambda: None
+    file_ends: list[int] = field(default_factory=list)
+    """For each file, how many of `parts` belong to it and those before."""
     _spool: IO[bytes] | None = None
     _ends: list[int] = field(default_factory=list)
 
@@ -217,7 +221,7 @@ async def attached(attempt: Attempt, files: list[dict[str, Any]]) -> AsyncIterat
     attachments = Attachments(on_sent=give_up_place)
     try:
         attempt.before_paid_call()
-        attachments.parts = await parts_of(attempt.files, files)
+        attachments.parts = await parts_of(attempt.files, files, attachments.file_ends)
         yield attachments
     finally:
         give_up_place()

@@ -7,17 +7,21 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
+from typing import Any
+
+from jinja2 import nodes
 
 from graph.packing import rows_per_call
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL
-from graph.templates import FillError, Template, compile_text
-from graph.templates.syntax import Expression, split
+from graph.templates import FillError, Template, compile_text, compile_value
+from graph.templates.syntax import Expression, split, trees_in
 from graph.wiring import element_name
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.filling import fill
 from runtime.frames import Lookup
+from runtime.models.attachments import files_in
 from runtime.models.dialect import charges_for_writes
 from runtime.models.examples import written_examples
 from runtime.models.prices import cost_of
@@ -44,7 +48,11 @@ class Layout:
         self.first_varying = next((key for key in (*BRIEFING, "attachments", "prompt") if key in self.varying), None)
         self.start: Template | None = None
         """What comes before the first value that varies, in that setting."""
-        if self.first_varying and self.first_varying != "attachments":
+        self.entries = 0
+        """So many of a list of attachments come before the first that varies, if that is the first value to."""
+        if self.first_varying == "attachments":
+            self.entries = _fixed_entries(node.config["attachments"], self.varies)
+        elif self.first_varying:
             pieces = _pieces(node.config[self.first_varying], self.varies)
             first = next(place for place, (_, varies) in enumerate(pieces) if varies)
             self.start = compile_text("".join(text for text, _ in pieces[:first]))
@@ -52,7 +60,9 @@ class Layout:
         self.has_prefix = (bool(loops) or is_childs) and self.varying.isdisjoint(("schema", "model", "connection"))
         outside = _varying_in(loops[1:], is_childs)
         fixed = [self.start, *(each for key, each in node.templates.items() if key not in self.varying)]
-        self.outlasts_pass = (len(loops) > 1 or is_childs) and not any(_reads(each, outside) for each in fixed if each)
+        is_same = not any(_reads(each, outside) for each in fixed if each)
+        is_same &= not self.entries or self.entries <= _fixed_entries(node.config["attachments"], outside)
+        self.outlasts_pass = (len(loops) > 1 or is_childs) and is_same
         """The loop is gone through again with the same fixed part."""
 
 
@@ -69,7 +79,7 @@ def fills_more_than_a_call(attempt: Attempt) -> bool:
 
 
 async def fixed_first(
-    attempt: Attempt, texts: Mapping[str, str | None], examples: str
+    attempt: Attempt, texts: Mapping[str, str | None], examples: str, attachments: Any
 ) -> tuple[list[str], Fixed | None]:
     """The paragraphs of the system message, and what the step's other calls share. `texts` are the filled settings."""
     if not (layout := attempt.cache.get("layout")):
@@ -89,7 +99,8 @@ async def fixed_first(
         if not (text := texts.get(key) or "").startswith(start):
             start = commonprefix([start, text])  # noqa: RUF071
         characters = len(start and _label(key) + start)
-    return same + own, Fixed(len(same), characters, key in (None, "prompt"), is_read_again)
+    files = len(files_in(attachments[: layout.entries])) if layout.entries else 0
+    return same + own, Fixed(len(same), characters, key in (None, "prompt"), is_read_again, files)
 
 
 @dataclass(frozen=True)
@@ -175,6 +186,17 @@ def _varying_in(loops: Sequence[PlanNode], everything: bool) -> Varies:
 
 def _reads(template: Template, varies: Varies) -> bool:
     return any(varies(reference.name) for reference in template.references)
+
+
+def _fixed_entries(setting: Any, varies: Varies) -> int:
+    """Of a list that is written out, as the setting or inside its one expression."""
+    if isinstance(setting, list):
+        varying = [_reads(compile_value(entry), varies) for entry in setting]
+    else:
+        tree = next(trees_in(setting), None)
+        entries = tree.items if isinstance(tree, nodes.List) else []
+        varying = [any(varies(name.name) for name in nodes.List([each]).find_all(nodes.Name)) for each in entries]
+    return [*varying, True].index(True)
 
 
 def _pieces(setting: str, varies: Varies) -> list[tuple[str, bool]]:

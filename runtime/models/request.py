@@ -63,6 +63,8 @@ class Fixed:
     reaches_prompt: bool = False
     """All of the briefing is fixed, and so are the attachments."""
     is_read_again: bool = True
+    files: int = 0
+    """All of the briefing is fixed, and so many of the attachments, though not the rest."""
 
 
 @dataclass(frozen=True)
@@ -162,19 +164,19 @@ class Request:
 
     def _fixed_start(self, wording: Wording) -> tuple[str, list[Part]]:
         """Of the system message, and of the user's."""
-        fixed, briefing = self.fixed, self._system(wording)
-        # Feedback on a rejected answer ends the system message, so no other call has what follows it.
-        if not (fixed and fixed.is_read_again) or (fixed.reaches_prompt and self.rejection and self._fixed_parts()):
+        fixed, parts, user = self.fixed, self.attachments.parts, list[Part]()
+        if not (fixed and fixed.is_read_again):
             return "", []
-        whole = fixed.paragraphs + bool(self.schema and wording.schema_in_words)
+        briefing, whole = self._system(wording), fixed.paragraphs + bool(self.schema and wording.schema_in_words)
+        system = briefing[:whole]
         if fixed.reaches_prompt:
-            return "\n\n".join(briefing[:whole]), self._fixed_parts()
-        begun = [briefing[whole][: fixed.characters]] if fixed.characters else []
-        return "\n\n".join([*briefing[:whole], *begun]), []
-
-    def _fixed_parts(self) -> list[Part]:
-        assert self.fixed
-        return [part for part in (*self.attachments.parts, self.prompt[: self.fixed.characters]) if part]
+            user = [part for part in (*parts, self.prompt[: fixed.characters]) if part]
+        elif fixed.files:
+            user = list(parts[: self.attachments.file_ends[fixed.files - 1]])
+        elif fixed.characters:
+            system.append(briefing[whole][: fixed.characters])
+        # Feedback on a rejected answer ends the system message, so no other call has what follows it.
+        return ("", []) if user and self.rejection else ("\n\n".join(system), user)
 
     def _messages(self, wording: Wording, with_breakpoint: bool) -> list[dict[str, Any]]:
         briefing = "\n\n".join(self._system(wording))
@@ -184,9 +186,10 @@ class Request:
         if self.fixed and with_breakpoint:
             in_system, in_user = self._fixed_start(wording)
             if in_user:
-                user = _with_breakpoint(in_user, self.prompt[self.fixed.characters :])
+                rest = [*self.attachments.parts[len(in_user) :], self.prompt[self.fixed.characters :]]
+                user = _with_breakpoint(in_user, rest)
             else:
-                system = _with_breakpoint([in_system], briefing[len(in_system) :])
+                system = _with_breakpoint([in_system], [briefing[len(in_system) :]])
         return [*[{"role": "system", "content": system}] * bool(system), {"role": "user", "content": user}]
 
     def _system(self, wording: Wording) -> list[str]:
@@ -204,9 +207,9 @@ def _part(part: Part) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": f"data:{PICTURE_TYPE};base64,{_PICTURE}"}}
 
 
-def _with_breakpoint(fixed: list[Part], rest: str) -> list[dict[str, Any]]:
+def _with_breakpoint(fixed: list[Part], rest: list[Part]) -> list[dict[str, Any]]:
     *earlier, last = map(_part, fixed)
-    return [*earlier, last | BREAKPOINT, *[_part(rest)] * bool(rest)]
+    return [*earlier, last | BREAKPOINT, *(_part(part) for part in rest if part)]
 
 
 def _second_chance(rejection: Rejection) -> str:

@@ -241,8 +241,8 @@ class Llm(Step):
         files = files_in(self.attachments)
         check_none_is_only_named([text for text in texts.values() if text], files)
         examples = examples_text(self.examples or (), self.answer_schema, schema.as_asked if schema else None)
-        paragraphs, fixed = await fixed_first(attempt, texts, examples)
         flex = self._asks_flex(attempt)
+        paragraphs, fixed = await fixed_first(attempt, texts, examples, self.attachments)
         if flex and (reason := lacks_flex(connection)):
             raise Halt(reason)
         if flex and attempt.node.policies.timeout is None:

@@ -138,7 +138,7 @@ class Llm(Step):
         "Price tier",
         None,
         advanced=True,
-        labels={"batch": "Batch: half price, within a day", "flex": "Flex: half price, slower"},
+        labels={"batch": "Batch: half price, within a day", "flex": "Flex: half price, up to 15 minutes a call"},
         description="Leave empty for ordinary calls. The provider must offer the tier.",
     )
 

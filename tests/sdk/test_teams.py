@@ -26,6 +26,13 @@ def test_without_tasks_each_agent_has_one_and_is_told_the_content_and_the_output
     assert [request["model"] for request in model.requests] == ["test", "fine"]
 
 
+def test_an_agents_reasoning_effort_is_sent_with_its_calls_only(model):
+    AgentTeam([Agent(instructions="Think", reasoning_effort="low"), Agent(instructions="Write")]).start()
+    assert [request.get("reasoning_effort") for request in model.requests] == ["low", None]
+    with pytest.raises(ValueError, match="reasoning_effort must be 'none' or"):
+        Agent(reasoning_effort="lots")
+
+
 def test_a_task_without_an_agent_gets_the_one_at_its_place(model):
     AgentTeam([Agent(model="first"), Agent(model="last")], [Task("a"), Task("b"), Task("c")]).start()
     assert [request["model"] for request in model.requests] == ["first", "last", "last"]

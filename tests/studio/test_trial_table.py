@@ -159,6 +159,17 @@ def test_variants_go_at_once_and_run_all_reuses_the_one_that_is_used(server, mod
     assert "same as A" in draft.post("variants/trials/", node="sort").json()[1]["refusal"]
 
 
+def test_a_variant_tries_another_effort_and_only_the_full_run_asks_for_flex(server, model):
+    draft = Sorting(server, llm("sort", below(3), tier="flex"), rows=ROWS[:2], sample=1)
+    assert draft.add(reasoning_effort="lots").status_code == 400
+    draft.add(reasoning_effort="low").raise_for_status()
+    draft.try_variants()
+    draft.edit("sort", reasoning_effort="low")
+    assert draft.run_all()["status"] == "succeeded"
+    sent = [(each.get("reasoning_effort", ""), each.get("service_tier", "")) for each in model.requests]
+    assert sorted(sent) == [("", ""), ("low", ""), ("low", "flex")]
+
+
 def test_a_call_before_the_step_is_made_once_for_all_variants_even_if_it_fails(server, model):
     model.answer = lambda prompt: Reply(400) if prompt == "clean row 1" else prompt
     body = llm("clean", "clean {{ item.text }}"), llm("sort", "A {{ clean }}"), llm("later", "later")

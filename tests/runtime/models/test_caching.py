@@ -13,6 +13,7 @@ from tests.billing_server import BillingServer
 from tests.flows import each, flow, llm, loop
 from tests.model_server import Reply
 from tests.runtime.model_runs import models_at, run_with, setup_lock
+from tests.runtime.models.test_attachments import photo, save
 
 # 2,000 tokens at the test server, where each row is one more.
 RULES = "Be fair. " * 888 + "Message:"
@@ -136,6 +137,23 @@ async def test_the_wording_of_calls_for_several_rows_is_cached_if_there_are_seve
     output, _ = await run(server, "{{ item }}" + RULES, concurrency=8, rows_per_call=rows_per_call, tier="flex")
     assert output == ["ok"] * 10 and {request["service_tier"] for request in server.requests} == {"flex"}
     assert [sum(bill[part] > 2000 for bill in server.bills) for part in (1, 2)] == [reads, bool(reads)]
+
+
+@pytest.mark.parametrize(
+    ("attachments", "marked"),
+    [
+        ("{{ rows[0] }}", ["policy", "text*", "text"]),
+        ("{{ [rows[0], item] }}", ["policy*", "picture", "text"]),
+        (["{{ rows[0] }}", "{{ item }}"], ["policy*", "picture", "text"]),
+        ("{{ [item, rows[0]] }}", ["picture", "policy", "text"]),
+    ],
+)
+async def test_attachments_are_cached_up_to_the_rows_own(server, attachments, marked):
+    files = [await save("policy.txt", RULES.encode()), await save("bill.jpg", photo())]
+    await run(server, "Check row {{ loop_index }}", files, attachments=attachments)
+    parts = [each for each in server.requests if "Check row" in str(each)][1]["messages"][-1]["content"]
+    names = ["picture" if "image_url" in part else "policy" if RULES in part["text"] else "text" for part in parts]
+    assert [name + "*" * ("prompt_cache_breakpoint" in part) for name, part in zip(names, parts, strict=True)] == marked
 
 
 async def test_a_second_chance_writes_nothing_of_its_own(server):

@@ -114,6 +114,6 @@ async def _probe(attempt: Attempt, connection: Connection, failed: Request) -> N
     try:
         made = await call(own, connection, tiny, may_stream=False)
     finally:
-        attempt.usage = own.usage
+        attempt.usage, attempt.saved = own.usage, own.saved
     if not reached_limit(made.reply):
         check_completion(made.reply, connection, "")

@@ -3,9 +3,7 @@
 It is read off the flow and not off the rows, so a row's request never depends on which rows came before.
 """
 
-import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any
 
@@ -14,19 +12,17 @@ from jinja2 import nodes
 from graph.packing import rows_per_call
 from graph.plan import Plan, PlanNode
 from graph.structural import LOOP_INDEX, LOOP_RESULTS, LOOP_TOTAL
-from graph.templates import FillError, Template, compile_text, compile_value
+from graph.templates import Template, compile_text, compile_value
 from graph.templates.syntax import Expression, split, trees_in
 from graph.wiring import element_name
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
 from runtime.filling import fill
-from runtime.frames import Lookup
 from runtime.models.attachments import files_in
 from runtime.models.dialect import charges_for_writes
-from runtime.models.examples import written_examples
 from runtime.models.prices import cost_of
 from runtime.models.request import SHORTEST_CACHED, Fixed
-from runtime.models.tokens import Tokens, estimate
+from runtime.models.tokens import Tokens
 
 EXPECTED = "Expected output: "
 BRIEFING = ("instructions", "expected_output")
@@ -53,7 +49,7 @@ class Layout:
         if self.first_varying == "attachments":
             self.entries = _fixed_entries(node.config["attachments"], self.varies)
         elif self.first_varying:
-            pieces = _pieces(node.config[self.first_varying], self.varies)
+            pieces = pieces_of(node.config[self.first_varying], self.varies)
             first = next(place for place, (_, varies) in enumerate(pieces) if varies)
             self.start = compile_text("".join(text for text, _ in pieces[:first]))
         # The schema goes to the model before all else, and the other three choose the cache.
@@ -103,60 +99,8 @@ async def fixed_first(
     return same + own, Fixed(len(same), characters, key in (None, "prompt"), is_read_again, files)
 
 
-@dataclass(frozen=True)
-class CacheForecast:
-    """In tokens of one call, and dollars for all of them. Attachments are not counted."""
-
-    fixed_tokens: int
-    saved: float
-    """Against calls that use no cache. It needs no setting."""
-    movable_tokens: int
-    """Fixed words that stand behind a value of the row."""
-    saved_if_moved: float
-    """What it would save on top of that to have the row's values last, in the prompt."""
-
-
-def forecast(
-    plan: Plan,
-    node: PlanNode,
-    connection: Connection,
-    model: str,
-    calls: int,
-    lookup: Lookup | None = None,
-    tier: str | None = None,
-) -> CacheForecast:
-    """It may block. `lookup` gives the names as for any one row; without it only what is written out is counted."""
-    layout = Layout(plan, node)
-    if not layout.has_prefix:
-        return CacheForecast(0, 0, 0, 0)
-
-    def size(text: str) -> int:
-        template = compile_text(text)
-        try:
-            filled = template.fill(lookup or _no_names)
-        except (FillError, LookupError):
-            filled = ""
-        return len(filled.encode(errors="replace"))
-
-    schema = node.config.get("schema")
-    leading = len((written_examples(node.config) + (json.dumps(schema) if schema else "")).encode(errors="replace"))
-    behind, has_varied = 0, False
-    for key in (*sorted(BRIEFING, key=layout.varying.__contains__), "prompt"):
-        for text, varies in _pieces(node.config.get(key) or "", layout.varies):
-            if varies:
-                has_varied = True
-            elif key == "prompt" and "attachments" in layout.varying:
-                continue
-            elif has_varied:
-                behind += size(text)
-            else:
-                leading += size(text)
-    saved, at_best = (_saved(connection, model, estimate(each), calls, tier) for each in (leading, leading + behind))
-    return CacheForecast(estimate(leading), saved, estimate(behind), max(0, at_best - saved))
-
-
-def _saved(connection: Connection, model: str, tokens: int, calls: int, tier: str | None) -> float:
-    """If the first call writes so many tokens and all others read them."""
+def saved_by_cache(connection: Connection, model: str, tokens: int, calls: int, tier: str | None) -> float:
+    """In dollars, if the first call writes so many tokens and all others read them. 0 without a price."""
     if tokens < SHORTEST_CACHED or calls < 2:
         return 0
     written = tokens if charges_for_writes(model) else 0
@@ -165,10 +109,6 @@ def _saved(connection: Connection, model: str, tokens: int, calls: int, tier: st
         cost_of(connection, model, Tokens(tokens, 0, *cache), tier) or 0 for cache in ((0, 0), (0, written), (read, 0))
     )
     return calls * plain - first - (calls - 1) * later
-
-
-def _no_names(name: str) -> None:
-    raise LookupError(name)
 
 
 def _label(key: str) -> str:
@@ -199,7 +139,7 @@ def _fixed_entries(setting: Any, varies: Varies) -> int:
     return [*varying, True].index(True)
 
 
-def _pieces(setting: str, varies: Varies) -> list[tuple[str, bool]]:
+def pieces_of(setting: str, varies: Varies) -> list[tuple[str, bool]]:
     """Its words and its expressions as they are written, each with whether it varies."""
     written = (f"{{{{{p.code}}}}}" if isinstance(p, Expression) else p for p in split(setting))
     return [(text, _reads(compile_text(text), varies)) for text in written]

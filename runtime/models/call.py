@@ -1,6 +1,8 @@
 """One request to a model: wait for a turn, send it in words that the server takes, and count what it used."""
 
 import asyncio
+import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from runtime.connections.connection import Connection
@@ -9,7 +11,7 @@ from runtime.errors import ConnectionFault, Halt, StepError, TimedOut
 from runtime.models.clients import client_for
 from runtime.models.flex import FLEX_PATIENCE, flex_refusal, no_capacity
 from runtime.models.loading import load_prices
-from runtime.models.prices import cost_of, tier_served
+from runtime.models.prices import cost_of, savings_of, tier_served
 from runtime.models.reasoning import AnswerFilter, begins_with_tag, split_reasoning
 from runtime.models.refusals import (
     effort_refusal,
@@ -29,6 +31,8 @@ from runtime.usage import Usage
 
 if TYPE_CHECKING:
     from runtime.models.transport import Client
+
+logger = logging.getLogger(__name__)
 
 PATH = "/chat/completions"
 
@@ -142,6 +146,7 @@ class Call:
             if not reply.asks_to_wait:
                 if reply.is_completion or is_failed_answer(reply) or count(reply, "prompt_tokens"):
                     self._spend(tokens_in(reply, guess.prompt), billed_cost(reply), tier_served(reply, asked))
+                    self._note_savings(asked)
                 return pacer.answered(sent, self.tokens.total or None)
             pacer.refused(sent, reply.retry_after)
             if request.flex:
@@ -172,6 +177,18 @@ class Call:
                 raise
             client.streaming.answered(request.model, reply)
             return reply
+
+    def _note_savings(self, asked: str | None) -> None:
+        reply, model = self.reply, self.request.model
+        tier = tier_served(reply, asked)
+        if asked and tier != asked and not self.dialect.has_passed_over_flex:
+            self.dialect.has_passed_over_flex = True
+            logger.warning("Model %r of %s was asked for flex, and billed another tier.", model, self.connection.label)
+        # A server that bills by itself does not say what it would have billed otherwise.
+        if billed_cost(reply) is None:
+            for way, saved in savings_of(self.connection, model, self.tokens, tier).items():
+                is_presumed = way == "tier" and not reply.at("service_tier")
+                self.attempt.note_saving(way, replace(saved, estimated=saved.estimated or is_presumed))
 
     def _spend(self, tokens: Tokens, billed: float | None, tier: str | None) -> None:
         self.tokens, dialect = tokens, self.dialect

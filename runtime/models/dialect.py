@@ -60,6 +60,7 @@ class Dialect:
         """By cache key, the end of the call that writes it and when it was last used. The latest is last."""
         self.opens_with_reasoning = False
         """Its text begins in the middle of its reasoning, with no tag to say so."""
+        self.has_passed_over_flex = False
         self.billed_per_token: float | None = None
 
     def wording(self, request: Request, without: Collection[str] = ()) -> Wording:

@@ -8,6 +8,7 @@ from runtime.connections.connection import Connection
 from runtime.models.batch_forms import GROQ_HOST, TOGETHER_HOSTS
 from runtime.models.replies import Reply
 from runtime.models.tokens import Tokens
+from runtime.saved import Way
 from runtime.usage import Usage
 
 if TYPE_CHECKING:
@@ -30,6 +31,18 @@ def usage_of(
     """What a call used. A cost that the server has `billed` is taken as it is."""
     cost = cost_of(connection, model, tokens, tier) if billed is None else billed
     return Usage(tokens.prompt, tokens.completion, cost, tokens.estimated)
+
+
+def savings_of(connection: Connection, model: str, tokens: Tokens, tier: str | None) -> dict[Way, Usage]:
+    """What the tier saved on the ordinary price, and then the cache on that. Writing to it is a saving below zero."""
+    if not (tier in SHARES or tokens.cached or tokens.cache_writes):
+        return {}
+    uncached = Tokens(tokens.prompt, tokens.completion)
+    ordinary, at_tier = (cost_of(connection, model, uncached, each) for each in (None, tier))
+    if ordinary is None or at_tier is None or (paid := cost_of(connection, model, tokens, tier)) is None:
+        return {}
+    dollars: dict[Way, float] = {"tier": ordinary - at_tier if tier in SHARES else 0, "cache": at_tier - paid}
+    return {way: Usage(cost=saved, estimated=tokens.estimated) for way, saved in dollars.items() if saved}
 
 
 def tier_served(reply: Reply, asked: str | None) -> str | None:

@@ -12,8 +12,9 @@ from runtime.models.asking import ask
 from runtime.models.loading import load_schema
 from runtime.models.packing import Packable, answers_in, needs_splitting, packed_request, shares_of
 from runtime.models.request import Request
+from runtime.saved import Saving
 from runtime.slots import RowSlot
-from runtime.usage import NO_USAGE
+from runtime.usage import NO_USAGE, Usage
 
 TOO_LARGE = ("answer cut off", "prompt too long")
 # Calls in a row: too large before groups are halved, and whole before they are doubled again.
@@ -75,7 +76,7 @@ class _Size:
 
 async def _ask_all(size: _Size, rows: list[_Row]) -> None:
     first = rows[0]
-    call = replace(first.attempt, usage=NO_USAGE, call_time=None)
+    call = replace(first.attempt, usage=NO_USAGE, saved={}, call_time=None)
     outcomes: list[str | StepError] | list[Exception]
     try:
         schema = None if (written := first.packable.shared["schema"]) is None else await load_schema(written)
@@ -104,6 +105,10 @@ def _share_out(call: Attempt, rows: list[_Row]) -> None:
         attempt.usage += usage
         attempt.call_time = (attempt.call_time or 0) + call.call_time / len(rows)
         attempt.rows_in_call = len(rows)
+    for way, numbers in call.saved.items():
+        whole = Saving(*numbers)
+        for row, share in zip(rows, shares_of(Usage(0, 0, whole.cost, bool(whole.estimated)), len(rows)), strict=True):
+            row.attempt.note_saving(way, share)
 
 
 def _after_failure(size: _Size, rows: list[_Row], error: StepError) -> None:

@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from graph.validator import compile_plan
-from runtime.catalogue import catalogue
 from runtime.control import Control
-from runtime.models.caching import forecast
+from runtime.models.caching import saved_by_cache
 from runtime.models.dialect import charges_for_writes
 from tests.billing_server import BillingServer
 from tests.flows import each, flow, llm, loop
@@ -46,6 +44,10 @@ def cached(request):
         if "prompt_cache_breakpoint" in part:
             return text
     return None
+
+
+def ok_for_each(prompt):
+    return json.dumps({"answers": [{"id": row["id"], "answer": "ok"} for row in json.loads(prompt)["rows"]]})
 
 
 def told(request):
@@ -130,10 +132,7 @@ async def test_an_outer_item_is_cached_for_its_inner_ones(server, questions, wri
 
 @pytest.mark.parametrize(("rows_per_call", "reads"), [(2, 4), (10, 0)])
 async def test_the_wording_of_calls_for_several_rows_is_cached_if_there_are_several(server, rows_per_call, reads):
-    def answer(prompt):
-        return json.dumps({"answers": [{"id": row["id"], "answer": "ok"} for row in json.loads(prompt)["rows"]]})
-
-    server.answer = answer
+    server.answer = ok_for_each
     output, _ = await run(server, "{{ item }}" + RULES, concurrency=8, rows_per_call=rows_per_call, tier="flex")
     assert output == ["ok"] * 10 and {request["service_tier"] for request in server.requests} == {"flex"}
     assert [sum(bill[part] > 2000 for bill in server.bills) for part in (1, 2)] == [reads, bool(reads)]
@@ -190,13 +189,8 @@ def test_only_gpt_5_6_and_later_get_breakpoints():
 
 
 @pytest.mark.parametrize("model", [SOL, "gpt-4o-mini"])
-async def test_the_forecast_is_what_a_run_saves_and_what_moving_the_value_would(server, model):
-    def expected(prompt):
-        plan = compile_plan(each(llm("ask", prompt)), catalogue())
-        return forecast(plan, plan.nodes["ask"], models_at(server).default, model, len(ROWS))
-
-    first, last = "{{ item }}" + RULES, RULES + "{{ item }}"
-    saved = (await run(server, first, model=model))[1] - (await run(server, last, model=model))[1]
-    assert saved > 0
-    assert (expected(first).saved, expected(first).saved_if_moved) == (0, pytest.approx(saved))
-    assert (expected(last).saved, expected(last).saved_if_moved) == (pytest.approx(saved), 0)
+async def test_the_forecast_is_what_it_saves_to_have_the_rows_value_last(server, model):
+    _, first = await run(server, "{{ item }}" + RULES, model=model)
+    _, last = await run(server, RULES + "{{ item }}", model=model)
+    assert saved_by_cache(models_at(server).default, model, 2000, len(ROWS), None) == pytest.approx(first - last)
+    assert last < first

@@ -15,6 +15,7 @@ from runtime.models.chunks import assemble
 from runtime.models.prices import cost_of, usage_of
 from runtime.models.tiers import tier_obstacle
 from runtime.models.tokens import Tokens
+from runtime.saved import Saving
 from runtime.services import Services, Trial
 from runtime.steps.llm import Llm
 from tests.billing_server import BillingServer
@@ -56,10 +57,13 @@ def test_a_call_is_priced_by_its_tier(address, model, price, tier, dollars):
 
 
 @pytest.mark.parametrize(("served", "cost"), [("flex", FULL / 2), (None, FULL / 2), ("default", FULL)])
-async def test_flex_is_priced_by_the_tier_that_was_served(server, served, cost):
+async def test_flex_is_priced_by_the_tier_that_was_served(server, caplog, served, cost):
     server.serves = lambda asked: served
     record = await ask(models_at(server), PROMPT, model=SOL, tier="flex")
     assert (server.requests[0]["service_tier"], record.usage.cost) == ("flex", pytest.approx(cost))
+    saved = Saving(*(record.saved or {}).get("tier", ()))
+    assert (saved.cost, saved.estimated) == (pytest.approx(FULL - cost), served is None)
+    assert ("billed another tier" in caplog.text) == (served == "default")
 
 
 async def test_a_stream_keeps_the_tier_that_was_served():

@@ -11,14 +11,17 @@ import { TemplateInput } from "../expressions/TemplateInput";
 export function ChoiceWidget({ field, value, onChange }: WidgetProps) {
   const chosen = asText(value ?? field.default);
   const isKnown = field.choices.some((choice) => choice.value === chosen);
+  // Without a default, leaving it empty is a choice of its own, and must stay within reach.
+  const mayBeEmpty = !field.isRequired && field.default === undefined;
+  const others = new Set([...(mayBeEmpty ? [""] : []), ...(isKnown ? [] : [chosen])]);
   return (
     <Setting {...field}>
-      {field.choices.length === 2 && (isKnown || !chosen) ? (
+      {field.choices.length === 2 && !mayBeEmpty && (isKnown || !chosen) ? (
         <SegmentedControl aria-label={field.title} data={field.choices} value={chosen} onChange={onChange} />
       ) : (
         <NativeSelect
           aria-label={field.title}
-          data={isKnown ? field.choices : [chosen, ...field.choices]}
+          data={[...others, ...field.choices]}
           value={chosen}
           onChange={(event) => onChange(event.target.value || undefined)}
         />

@@ -1,4 +1,4 @@
-"""What is reused, and why. Every rule is in this file, and it holds for questions and child runs too.
+"""What is reused, and why. The rules hold for questions and child runs too. Those for mail are in `handovers.py`.
 
 A call's key is a digest of its request. Neither the step's id nor the row is in it, so renaming a step, or changing a
 column that no step reads, costs nothing. Who may take a stored result depends on the sort of the call:
@@ -14,10 +14,6 @@ A row with a key whose amount goes from 10 to 20 and back is sent three times: t
 So is a row whose result is corrected, and whose correction is then taken back, also if its item changes with the value.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 A row without a key keeps them when it goes from a workbook to CSV or back, though its numbers are spelled otherwise.
-
-A mail is an effect whose key holds only an addressee, so a row is not mailed again because the words have changed.
-A later run mails a row with a key again if both its cells and the mail differ. A retry never does: there a row that is
-new to the list even takes the mail of one that has gone from it, since that is what an edited cell looks like.
 
 Equal requests are often deliberate: Count passes, repeated rows, two steps that vote. So a run uses each result once.
 An item gets the one that it had before, or else the latest to which no other item of the run has a claim.
@@ -42,7 +38,6 @@ from graph.plan import Plan, PlanNode
 from graph.row_keys import text_digest, value_digest
 from graph.rows import is_group
 from graph.spellings import differ_as_text, has_number_column, respelled
-from runtime.calls.handovers import Handover
 from runtime.calls.pending import ParentItem
 from runtime.calls.results import (
     SPENT,
@@ -321,61 +316,6 @@ class ResultFinder:
                 return Found(result, is_shared=True)
         return None
 
-    async def find_handover(self, addressees: Sequence[Wanted], request: str) -> tuple[Result | None, str]:
-        """What this step has or may have sent to one of them for this row, and the key that it went or goes under."""
-        if not self._store:
-            return None, ""
-        addressees = [replace(each, at_most_once=True) for each in addressees]
-        wanted, reuse = addressees[0], self.reuse
-        if keys := reuse.kept_keys:
-            reuse = replace(reuse, since=keys.since, whole_flow=keys.whole_flow)
-        job, in_list = Scope(reuse.chain, reuse.since, whole_flow=False), self.is_in_list(wanted.node)
-        scope = reuse.scope(Sort.EFFECT, in_list=in_list, repeated=True) or job
-        calls = await self._handover_calls(addressees, scope)
-        sent = standing = await self._handed_over(calls, wanted)
-        if sent and scope != job and self._has_changed(sent[0][0].output, wanted, request):
-            standing = await self._handed_over(await self._handover_calls(addressees, job), wanted)
-        elif in_list and scope == job and not sent:
-            sent = standing = await self._sent_in_its_place(addressees, job)
-        for result, key in standing:
-            if self._hold(result.id, wanted):
-                return result, key
-
-        async def is_of_this_job(result: Result) -> bool:
-            chain, stamp = result.output["run"]
-            return chain == job.chain and stamp >= job.since and _is_handed_over(result)
-
-        for each in () if calls or reuse.since == reuse.stamp else addressees:
-            if of_gone_row := await self._unclaimed(each, scope, is_of_this_job):
-                return of_gone_row, ""
-        used = {"", *(key for _, key in sent)}
-        unused = (call.idempotency_key for call in calls if call.idempotency_key not in used)
-        return None, next((key for key in unused if self._hold(key, wanted)), "")
-
-    async def _sent_in_its_place(self, addressees: Sequence[Wanted], job: Scope) -> list[tuple[Result, str]]:
-        """By later runs that reuse, which sent only because this job had not."""
-        calls = await self._handover_calls(addressees, Scope(job.chain, 0, whole_flow=True))
-        later = [call for call in calls if call.result and stamp_of(call.result) > job.since]
-        return [each for each in await self._handed_over(later, addressees[0]) if each[0].output["by_reusing_run"]]
-
-    async def _handover_calls(self, addressees: Sequence[Wanted], scope: Scope) -> list[EarlierCall]:
-        return [call for each in addressees for call in (await self._own_calls(each, scope))[0]]
-
-    async def _handed_over(self, calls: list[EarlierCall], wanted: Wanted) -> list[tuple[Result, str]]:
-        """Each with its key, the latest first."""
-        assert self._store
-        keys, found = {call.result: call.idempotency_key for call in calls if call.result}, []
-        for stored in sorted(keys):
-            if (result := await self._store.result(stored, wanted.claim)) and _is_handed_over(result):
-                found.append((result, keys[stored]))
-        return found
-
-    def _has_changed(self, earlier: Handover, wanted: Wanted, request: str) -> bool:
-        return bool(self._row(wanted)) and earlier["row"] != self.cells(wanted) and earlier["request"] != request
-
-    def cells(self, wanted: Wanted) -> list[str]:
-        return [item_digest(self.reuse.parent_items, wanted.frame.plain_identities), self.reuse.parent_row]
-
     async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
         assert self._store
@@ -563,7 +503,3 @@ class ResultFinder:
 
 def _is_linked(loop: PlanNode) -> bool:
     return loop.is_batch or loop.config.get("mode") == "linked"
-
-
-def _is_handed_over(result: Result) -> bool:
-    return bool(result.output["handover"] != "not done")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from graph.large_values import ordered_digest
-from runtime.calls.handovers import Handover, State
+from runtime.calls.handovers import Handover, HandoverFinder, State
 from runtime.calls.results import Result, Sort
 from runtime.context import Attempt
 from runtime.engine.policies import StepRun
@@ -55,7 +55,7 @@ class AtMostOnceRun(RecordedStepRun):
             self.record = replace(known.step, settings=self.record.settings)
             if self.record.status != "unfinished":
                 return
-        result, self._idempotency_key = await engine.finder.find_handover(addressees, self._request)
+        result, self._idempotency_key = await HandoverFinder(engine.finder).find_handover(addressees, self._request)
         if result := result or self._in_memory.get(frame.path):
             return await self._take_handover(result)
         await self._check_corrections()
@@ -115,7 +115,7 @@ class AtMostOnceRun(RecordedStepRun):
 
     def _row_and_run(self) -> tuple[list[str], list[int]]:
         finder = self.engine.finder
-        return finder.cells(self._wanted), [finder.reuse.chain, finder.reuse.stamp]
+        return HandoverFinder(finder).cells(self._wanted), [finder.reuse.chain, finder.reuse.stamp]
 
     def _note(self, result: Result | None = None) -> None:
         # Also one that was refused keeps its key, so that a row has one Message-ID however often it is tried.

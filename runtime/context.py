@@ -77,7 +77,7 @@ class Attempt:
     usage: Usage = NO_USAGE
     saved: Saved = field(default_factory=dict)
     shared_as: str = ""
-    """Equal for the attempts that one call may answer. Empty for one that needs its own."""
+    """Equal for the items whose equal requests one call may answer. Empty for one that needs its own."""
     partial: bool = False
     """It succeeded, but something in it failed."""
     inner_calls: Tally | None = None

@@ -128,7 +128,7 @@ class SharedStepRun(RecordedStepRun):
 
     def _new_attempt(self, number: int) -> Attempt:
         attempt = super()._new_attempt(number)
-        attempt.shared_as = "" if number or self._turned_down else self._group
+        attempt.shared_as = "" if self._turned_down else self._group
         return attempt
 
     def _attempt_ended(self, attempt: Attempt, duration: float, error: StepError | None = None) -> None:

@@ -1,6 +1,7 @@
 """`share_identical`: equal requests share one call, and the run says what that and reuse saved."""
 
 import itertools
+import json
 from collections import Counter
 
 import pytest
@@ -11,6 +12,7 @@ from studio.sdk import loop as script_loop
 from tests.flows import ask, checkpoint, each, flow, llm, loop, subflow
 from tests.model_server import Reply
 from tests.product import eventually
+from tests.studio.correcting import BUG, IDEA, ROWS, Page, tagging
 
 TOKENS = 15
 """Of each of the model server's answers."""
@@ -160,6 +162,35 @@ def test_a_child_whose_output_is_turned_down_does_not_get_it_again(commands):
     commands.publish("Child", flow(say("a")))
     child = subflow("child", "Child", policies={"guardrail": "{{ output != item }}", "max_retries": 1})
     assert commands.run(each(child), {"rows": ["x", "a1", "y"]})["output"] == ["a1", "a2", "a1"]
+
+
+def test_a_correction_changes_only_its_own_row(commands, editor, model):
+    model.answer = lambda prompt: '{"label": "bug"}'
+    document = tagging()
+    next(node for node in document["nodes"] if node["id"] == "tag")["config"]["share_identical"] = True
+    Page(editor, commands.run(document, {"rows": ROWS})).correct(1, "idea")
+    run = commands.run(document, {"rows": [*ROWS, {"text": "b"}]}, "--reuse")
+    assert (run["output"], len(model.prompts)) == ([BUG, IDEA, BUG, BUG], 2)
+
+
+def test_equal_rows_are_one_entry_of_a_call_for_several(commands, model):
+    def answer(prompt):
+        return json.dumps(
+            {"answers": [{"id": row.pop("id"), "answer": str(row)} for row in json.loads(prompt)["rows"]]}
+        )
+
+    model.answer = answer
+    run = commands.run(each(say("Say {{ item }}", rows_per_call=5), concurrency=2), {"rows": list("xyz") * 4})
+    assert [len(json.loads(prompt)["rows"]) for prompt in model.prompts] == [3]
+    assert run["output"] == run["output"][:3] * 4 and len(set(run["output"])) == 3
+    assert (run["saved"][0]["calls"], run["saved"][0]["tokens"], run["usage"]["total_tokens"]) == (9, 45, TOKENS)
+
+
+def test_a_run_that_is_resumed_shares_what_it_had_before_its_pause(commands, model):
+    run = commands.run(each(say()), {"rows": list("aabab")}, "--max-tokens", TOKENS)
+    assert (run["status"], saved(run)) == ("paused", {"identical": 1})
+    run = commands.json("resume", run["id"], "--max-tokens", 1000)
+    assert (model.prompts, saved(run)) == (["a", "b"], {"identical": 3})
 
 
 def test_rows_that_wait_for_a_person_are_counted_once(commands):

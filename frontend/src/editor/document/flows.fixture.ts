@@ -19,6 +19,7 @@ export const kinds = Object.assign(
     kind("start", "Start", { top_level_only: true }),
     kind("loop", "Loop", { ports: ["body", "after"], initial: { mode: "count", count: 3 } }),
     kind("llm", "Model", {
+      initial: { share_identical: true },
       settings: { properties: { prompt: TEMPLATE, schema: { "x-fill": "choices", "x-widget": "schema" } } },
     }),
     kind("ask", "Ask", { ports_from: "exits", initial: { question: "", options: ["yes", "no"] } }),

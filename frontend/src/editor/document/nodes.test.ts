@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { below, centre, chain, drop, kinds, move, onlyStart, rightOf, triage, wires } from "./flows.fixture";
 import { boxOf, end } from "./geometry";
 import { resizeLoop } from "./loops";
-import { type FlowDocument, findNode, getNode, type KindRules } from "./model";
+import { type FlowDocument, findNode, getNode, type KindRules, updateNode } from "./model";
 import { addNode, newNode, removeNode } from "./nodes";
 import { placementBySelection, placementRefusal } from "./placement";
 
@@ -24,6 +24,13 @@ describe("dropping a step", () => {
       "text>loop",
       "text_2>loop",
     ]);
+  });
+
+  it("has a Model step share identical prompts, unless it is in a Count loop", () => {
+    const linked = drop(onlyStart, "loop", below(onlyStart, "start"));
+    const counted = updateNode(linked, "loop", (loop) => ({ ...loop, config: { mode: "count", count: 3 } }));
+    const added = (flow: FlowDocument) => getNode(drop(flow, "llm", centre(flow, "loop")), "model").config;
+    expect([added(linked), added(counted)]).toEqual([{ share_identical: true }, {}]);
   });
 
   it("links a new loop to the nearest list, and has Output read the step before it", () => {

@@ -31,6 +31,8 @@ class AttemptRecord:
     reasoning: str = ""
     rows_in_call: int = 0
     """With `rows_per_call`, how many rows shared its call. Its usage and `call_time` are then its share."""
+    was_paused: bool = False
+    """It had been paid for in part when the run paused, and uses up no retry."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from graph.datasets import Dataset
+from graph.packing import rows_per_call
 from graph.plan import PlanNode
 from graph.structural import ListSettings
 from graph.templates import Template
@@ -21,7 +22,7 @@ from runtime.context import Attempt, Task
 from runtime.corrections.values import Misfit, fitted, with_value
 from runtime.engine.failed_rows import NOTHING, in_order
 from runtime.engine.state import RunState
-from runtime.errors import Interruption, Rejection, StepError, Waiting
+from runtime.errors import Halt, Interruption, Rejection, StepError, Waiting
 from runtime.filling import fill, loaded
 from runtime.frames import Frame
 from runtime.models.loading import load_schema
@@ -168,12 +169,16 @@ class StepRun:
     async def _attempts(self) -> None:
         """Tries until the step has ended, going on from the attempts already on its record."""
         record, rules = self.record, self.rules
-        number = len(record.attempts)
+        number = sum(not each.was_paused for each in record.attempts)
         while True:
             attempt = self._new_attempt(number)
             began = monotonic()
             try:
                 record.output = await self._attempt(attempt)
+            except Halt:
+                if rows_per_call(self.node) > 1 and attempt.usage.total_tokens:
+                    self._keep_share(attempt, monotonic() - began)
+                raise
             except StepError as error:
                 self._attempt_ended(attempt, monotonic() - began, error)
                 await self.engine.give_up(self.node, self.frame)
@@ -195,6 +200,13 @@ class StepRun:
                 return
             await attempt.wait(backoff(number))
             number += 1
+
+    def _keep_share(self, attempt: Attempt, duration: float) -> None:
+        """The row's share of a call that was split stays on its record, though the attempt begins again."""
+        self._attempt_ended(attempt, duration, StepError("The run paused before the row had its answer."))
+        *earlier, paused = self.record.attempts
+        self.record.attempts = (*earlier, replace(paused, was_paused=True))
+        self._note()
 
     async def _attempt(self, attempt: Attempt) -> Any:
         step, is_call = self.step, self.rules.is_call

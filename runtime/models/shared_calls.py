@@ -61,13 +61,10 @@ class _Size:
         self.now = self._most = most
         self._failures = self._successes = 0
 
-    def note(self, rows: int, error: StepError | None) -> None:
+    def note(self, rows: int, *, fitted: bool) -> None:
         if rows != self.now:
             return
-        if error is None:
-            self._failures, self._successes = 0, self._successes + 1
-        elif error.cause in TOO_LARGE or isinstance(error, TimedOut):
-            self._failures, self._successes = self._failures + 1, 0
+        self._failures, self._successes = (0, self._successes + 1) if fitted else (self._failures + 1, 0)
         if self._failures == FAILURES_TO_SHRINK:
             self.now, self._failures = (rows + 1) // 2, 0
         elif self._successes == SUCCESSES_TO_GROW:
@@ -85,15 +82,22 @@ async def _ask_all(size: _Size, rows: list[_Row]) -> None:
             reply = await ask(call, first.connection, request, is_shared=True)
         finally:
             _share_out(call, rows)
-        size.note(len(rows), None)
+        size.note(len(rows), fitted=True)
         outcomes = answers_in(reply, len(rows), schema)
     except StepError as error:
-        size.note(len(rows), error)
+        if _may_be_too_large(error, first.request):
+            size.note(len(rows), fitted=False)
         return _after_failure(size, rows, error)
     except Exception as error:
         outcomes = [error] * len(rows)
     for row, outcome in zip(rows, outcomes, strict=True):
         row.give(outcome)
+
+
+def _may_be_too_large(error: StepError, request: Request) -> bool:
+    """A server refuses `max_tokens` above what its model can write, and that of a shared call is a multiple."""
+    is_refused = isinstance(error, ServerError) and not error.retry
+    return error.cause in TOO_LARGE or isinstance(error, TimedOut) or bool(is_refused and request.max_tokens)
 
 
 def _share_out(call: Attempt, rows: list[_Row]) -> None:

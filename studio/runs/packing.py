@@ -158,6 +158,8 @@ def _pack_attempt(attempt: AttemptRecord) -> dict[str, Any]:
         packed["call_time"] = round(attempt.call_time, 4)
     if attempt.rows_in_call:
         packed["rows_in_call"] = attempt.rows_in_call
+    if attempt.was_paused:
+        packed["was_paused"] = True
     if attempt.rejection:
         packed["rejection"] = asdict(attempt.rejection)
     return packed
@@ -174,6 +176,7 @@ def _unpack_attempt(packed: dict[str, Any]) -> AttemptRecord:
         packed.get("call_time"),
         packed.get("reasoning", ""),
         packed.get("rows_in_call", 0),
+        packed.get("was_paused", False),
     )
 
 

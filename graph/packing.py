@@ -1,9 +1,10 @@
 """Several rows to a model call: where that can work, and which parts of a prompt are a row's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from graph.names import is_flows_own
 from graph.plan import Plan, PlanNode
 from graph.problems import Problem
 from graph.structural import LOOP_INDEX
@@ -61,11 +62,12 @@ class RowWording:
     def __init__(self, plan: Plan, node: PlanNode) -> None:
         self._own: dict[str, Template] = {}
         """By the expression's code."""
-        self._texts: dict[str, list[str | tuple[str, Template]]] = {}
+        self._texts: dict[str, Sequence[str | tuple[str, Template]]] = {}
         own = _own_names(plan, node)
         for key in TEXTS:
             if text := node.config.get(key):
-                self._texts[key] = pieces = compile_pieces(text, lambda template: _reads(template, own))
+                pieces = node.templates[key].pieces or compile_pieces(text, lambda template: _reads(template, own))
+                self._texts[key] = pieces
                 self._own |= (piece for piece in pieces if not isinstance(piece, str) and _reads(piece[1], own))
         self._names = {code: _name_for(template, own) for code, template in self._own.items()}
 
@@ -91,6 +93,10 @@ def _own_names(plan: Plan, node: PlanNode) -> set[str]:
     """Those that may differ from row to row. One that is missed only parts the rows, whose wording then differs."""
     assert node.parent
     own, decided = {LOOP_INDEX, element_name(plan.nodes[node.parent]) or LOOP_INDEX}, 0
+    # A script's functions write variables that no document declares.
+    pieces = (piece[1] for text in node.templates.values() for piece in text.pieces or () if isinstance(piece, tuple))
+    reads = [*node.references(), *(read for piece in pieces for read in piece.references)]
+    own.update(read.name for read in reads if not is_flows_own(plan, node, read.name))
     for step in plan.level_of(node).among(node.upstream):
         is_pure = step.templates and step.kind and not (step.kind.recorded or step.body)
         if not is_pure or step.upstream & decided or any(read.name in own for read in step.references()):

@@ -1,7 +1,7 @@
 """Compiles a setting, with all the expressions in it, into one function."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -46,6 +46,8 @@ class Template:
     constant: bool = False
     path: KeyPath | None = None
     """The name and keys, for a template that is exactly one plain reference."""
+    pieces: "Sequence[str | tuple[str, Template]] | None" = None
+    """In place of what `compile_pieces` would give, for a text that is filled in another way, as a script's is."""
 
 
 def compile_value(value: Any) -> Template:

@@ -3,7 +3,7 @@
 import copy
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
@@ -15,8 +15,9 @@ from graph.large_values import ordered_digest
 from graph.text import shortened
 from graph.values import as_text, quote
 from runtime.errors import StepError
-from runtime.models.request import LONGEST_REJECTED_ANSWER, Fixed, Request
+from runtime.models.request import LONGEST_REJECTED_ANSWER, Fixed, Request, Wording
 from runtime.models.strict import strict_form
+from runtime.models.tokens import Tokens, estimate
 from runtime.usage import PICODOLLARS, Usage
 
 if TYPE_CHECKING:
@@ -81,11 +82,13 @@ def row_id(position: int) -> int:
 
 def packed_request(shared: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> Request:
     """`rows` are their `own` values. On the event loop, a step with a schema has awaited `load_schema` first."""
-    message = {"rows": [{"id": row_id(position), **own} for position, own in enumerate(rows)]}
+    # Without a line for each row, and their number in words, a small model leaves out the last.
+    lines = ",\n".join(json.dumps({"id": row_id(place), **own}, ensure_ascii=False) for place, own in enumerate(rows))
+    counted = f"There are {len(rows)} rows, so give {len(rows)} answers." if rows[1:] else "There is one row."
     settings = {
         **shared,
-        "prompt": json.dumps(message, ensure_ascii=False, separators=(",", ":")),
-        "briefing": [*shared["briefing"], *[SECOND_CHANCE] * any("rejected" in own for own in rows)],
+        "prompt": f'{{"rows": [\n{lines}\n]}}',
+        "briefing": [*shared["briefing"], *[SECOND_CHANCE] * any("rejected" in own for own in rows), counted],
         "schema": _reply_schema(json.dumps(shared["schema"])),
     }
     fixed = Fixed(len(shared["briefing"]), is_read_again=settings.pop("is_read_again"))
@@ -214,6 +217,29 @@ def shares_of(usage: Usage, count: int) -> list[Usage]:
         Usage(prompt, completion, None if usage.cost is None else cost / PICODOLLARS, usage.estimated)
         for (prompt, completion), cost in zip(tokens, costs, strict=True)
     ]
+
+
+def spared_by(
+    call: Request,
+    usage: Usage,
+    reply: str,
+    answered: Sequence[tuple[Request, str]],
+    price: Callable[[Tokens], float | None],
+) -> Usage:
+    """An estimate of what the `answered` rows would have used alone, less what their call has. It may be negative.
+
+    Each comes with its own request and its answer. `price` is without a tier or a cache, which are counted apart.
+    """
+    paid = price(Tokens(usage.prompt_tokens, usage.completion_tokens))
+    if not answered:
+        return Usage(-usage.prompt_tokens, -usage.completion_tokens, paid and -paid, estimated=True)
+    words, count = Wording(None, None, schema_in_words=True), len(answered)
+    prompt = usage.prompt_tokens * sum(len(alone.text(words)) for alone, _ in answered) // len(call.text(words))
+    around = estimate(max(0, len(reply) - sum(len(answer) for _, answer in answered)))
+    completion = max(0, usage.completion_tokens - around)
+    each = price(Tokens(prompt // count, completion // count))
+    cost = None if each is None or paid is None else each * count - paid
+    return Usage(prompt - usage.prompt_tokens, completion - usage.completion_tokens, cost, estimated=True)
 
 
 def _parts(total: int, count: int) -> list[int]:

@@ -1,6 +1,7 @@
 """A call for several rows: each row waits in a group, and gets its own answer or fault, and its share of the usage."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,7 +11,8 @@ from runtime.context import Attempt
 from runtime.errors import Halt, HangUp, ServerError, StepError, TimedOut
 from runtime.models.asking import ask
 from runtime.models.loading import load_schema
-from runtime.models.packing import Packable, answers_in, needs_splitting, packed_request, shares_of
+from runtime.models.packing import Packable, answers_in, needs_splitting, packed_request, shares_of, spared_by
+from runtime.models.prices import cost_of
 from runtime.models.request import Request
 from runtime.saved import Saving
 from runtime.slots import RowSlot
@@ -72,26 +74,39 @@ class _Size:
 
 
 async def _ask_all(size: _Size, rows: list[_Row]) -> None:
-    first = rows[0]
-    call = replace(first.attempt, usage=NO_USAGE, saved={}, call_time=None)
-    outcomes: list[str | StepError] | list[Exception]
+    outcomes: Sequence[str | Exception]
     try:
-        schema = None if (written := first.packable.shared["schema"]) is None else await load_schema(written)
-        try:
-            request = packed_request(first.packable.shared, [row.packable.own for row in rows])
-            reply = await ask(call, first.connection, request, is_shared=True)
-        finally:
-            _share_out(call, rows)
-        size.note(len(rows), fitted=True)
-        outcomes = answers_in(reply, len(rows), schema)
+        outcomes = await _call(rows)
     except StepError as error:
-        if _may_be_too_large(error, first.request):
+        if _may_be_too_large(error, rows[0].request):
             size.note(len(rows), fitted=False)
         return _after_failure(size, rows, error)
     except Exception as error:
         outcomes = [error] * len(rows)
+    else:
+        size.note(len(rows), fitted=True)
     for row, outcome in zip(rows, outcomes, strict=True):
         row.give(outcome)
+
+
+async def _call(rows: list[_Row]) -> list[str | StepError]:
+    first, shared = rows[0], rows[0].packable.shared
+    schema = None if shared["schema"] is None else await load_schema(shared["schema"])
+    request = packed_request(shared, [row.packable.own for row in rows])
+    call = replace(first.attempt, usage=NO_USAGE, saved={}, call_time=None)
+    reply, answers = "", list[str | StepError]()
+    try:
+        reply = await ask(call, first.connection, request, is_shared=True)
+        answers = answers_in(reply, len(rows), schema)
+    finally:
+        _share_out(call, rows)
+        if call.usage.total_tokens:
+            answered = [(row.request, each) for row, each in zip(rows, answers, strict=False) if isinstance(each, str)]
+            price = partial(cost_of, first.connection, request.model)
+            spared = shares_of(spared_by(request, call.usage, reply, answered, price), len(rows))
+            for position, (row, share) in enumerate(zip(rows, spared, strict=True)):
+                row.attempt.note_saving("rows_per_call", share, int(position < len(answered)) - (position == 0))
+    return answers
 
 
 def _may_be_too_large(error: StepError, request: Request) -> bool:

@@ -128,7 +128,10 @@ def show_top_step(
 
 
 def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
-    attempts = [{"error": each.error, "duration": each.duration, **_spent(each.usage)} for each in step.attempts]
+    attempts = [
+        {"error": each.error, "duration": each.duration, **_spent(each.usage), "rows_in_call": each.rows_in_call}
+        for each in step.attempts
+    ]
     return {
         "node": step.node,
         "iteration": path,
@@ -140,6 +143,7 @@ def show_step(step: StepRecord, path: ItemPath) -> dict[str, Any]:
         **_spent(step.usage),
         "printed": "".join(each.printed for each in step.attempts[-1:]),
         "reasoning": "".join(each.reasoning for each in step.attempts[-1:]),
+        "rows_in_call": step.attempts[-1].rows_in_call if attempts else 0,
         "reused": step.reused,
         "shared": step.shared,
         "fell_back": step.fell_back,

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from graph.templates import FillError, Template, TemplateError, compile_text
 from graph.templates.syntax import Expression, split
@@ -108,4 +108,10 @@ def filler(text: str, unfilled: Callable[[str], None] | None) -> Template:
         unfilled(f"Nothing fills {placeholder.written}, so it stays as written.")
         return placeholder.written
 
-    return Template(lambda lookup: "".join(part if isinstance(part, str) else fill_one(part, lookup) for part in parts))
+    def piece(part: Placeholder) -> tuple[str, Template]:
+        return part.code, replace(part.template or Template(part.fill), fill=partial(fill_one, part))
+
+    return Template(
+        lambda lookup: "".join(part if isinstance(part, str) else fill_one(part, lookup) for part in parts),
+        pieces=[part if isinstance(part, str) else piece(part) for part in parts],
+    )

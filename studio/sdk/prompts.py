@@ -59,6 +59,8 @@ def model_config(task: Task, setting: Setting, model: str | None) -> dict[str, A
         "instructions": instructions,
         "expected_output": expected,
         "share_identical": bool(task.share_identical),
+        "rows_per_call": task.rows_per_call,
+        "tier": task.tier,
         "model": _model((task.agent and task.agent.model) or model or ""),
         "reasoning_effort": task.agent and task.agent.reasoning_effort,
     }

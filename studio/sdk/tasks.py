@@ -58,6 +58,10 @@ class Task:
     """The paths of the files that the model is shown. They may hold `{{ }}`."""
     share_identical: bool = False
     """The items of a loop over a list whose prompts are equal share one call."""
+    rows_per_call: int | None = None
+    """So many items of a parallel loop are sent in one call."""
+    tier: str | None = None
+    """With "flex", slower calls at half the price, where the provider has them."""
     loop_over: str | None = None
     loop_var: str = "item"
     input_file: FilePath | None = None
@@ -76,6 +80,12 @@ class Task:
         arguments.check_function("on_task_complete", self.on_task_complete, "output", "metadata")
         arguments.check_variable_name("output_variable", self.output_variable)
         arguments.check_number("max_retries", self.max_retries, 0, 100)
+        if self.rows_per_call is not None:
+            from graph.packing import MOST_ROWS_PER_CALL
+
+            arguments.check_number("rows_per_call", self.rows_per_call, 1, MOST_ROWS_PER_CALL)
+        if self.tier is not None:
+            arguments.check_choice("tier", self.tier, "flex")
         arguments.check_paths(output_file=self.output_file, input_file=self.input_file)
         attached = self.attached
         arguments.check_looping(("loop_over", self.loop_over), ("loop_var", self.loop_var), self.max_iterations)
@@ -84,8 +94,9 @@ class Task:
             raise ValueError("A Task has a handler or an agent, not both.")
         if self.handler is not None and attached:
             raise ValueError("A Task with a handler takes no attachments, since those are for a model.")
-        if self.handler is not None and self.share_identical:
-            raise ValueError("A Task with a handler takes no share_identical, since that is for a model.")
+        for name in ("share_identical", "rows_per_call", "tier"):
+            if self.handler is not None and getattr(self, name):
+                raise ValueError(f"A Task with a handler takes no {name}, since that is for a model.")
         if self.handler is None and not (self.agent or self.description):
             raise ValueError("A Task needs a description, an agent or a handler.")
         if self.task_type == "loop" and not self.loops:

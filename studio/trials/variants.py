@@ -33,7 +33,7 @@ from studio.trials.launching import trial_request
 
 LETTERS = "ABCD"
 AS_IT_STANDS = LETTERS[0]
-SETTINGS = ("connection", "model", "prompt", "instructions", "temperature", "reasoning_effort")
+SETTINGS = ("connection", "model", "prompt", "instructions", "temperature", "reasoning_effort", "rows_per_call")
 
 Settings = Mapping[str, Any]
 """Some of `SETTINGS`. None takes the step's own away."""

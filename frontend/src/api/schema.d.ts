@@ -2213,6 +2213,8 @@ export interface components {
             cost: number | null;
             /** @description Some of the tokens and their cost are estimates, for want of a count */
             tokens_estimated: boolean;
+            /** @description With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0 */
+            rows_in_call: number;
         };
         Bar: {
             text: string;
@@ -2762,6 +2764,7 @@ export interface components {
              * @enum {string|null}
              */
             reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | "default" | null;
+            rows_per_call?: number | null;
             /** @description B, C or D */
             letter: string;
         };
@@ -3313,6 +3316,8 @@ export interface components {
             cost: number | null;
             /** @description Some of the tokens and their cost are estimates, for want of a count */
             tokens_estimated: boolean;
+            /** @description With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0 */
+            rows_in_call: number;
             corrections: components["schemas"]["CellCorrection"][];
             /** @description The steps that ran before a correction */
             stale: string[];
@@ -4010,6 +4015,7 @@ export interface components {
              * @enum {string|null}
              */
             reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | "default" | null;
+            rows_per_call?: number | null;
         };
         NodeCounts: {
             succeeded: number;
@@ -5625,6 +5631,8 @@ export interface components {
             cost: number | null;
             /** @description Some of the tokens and their cost are estimates, for want of a count */
             tokens_estimated: boolean;
+            /** @description With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0 */
+            rows_in_call: number;
             node: string;
             /** @description The index in each enclosing loop */
             iteration: number[];

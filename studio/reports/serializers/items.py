@@ -26,6 +26,9 @@ class AttemptSerializer(serializers.Serializer[Any]):
     tokens = serializers.IntegerField()
     cost = serializers.FloatField(allow_null=True)
     tokens_estimated = estimated_flag()
+    rows_in_call = serializers.IntegerField(
+        help_text="With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0"
+    )
 
 
 class StepAskSerializer(serializers.Serializer[Any]):

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from graph.packing import MOST_ROWS_PER_CALL
 from runtime.models.request import Effort
 from runtime.usage import Caps
 from studio.api.errors import RefusalSerializer
@@ -48,6 +49,7 @@ class NewVariantSerializer(Form, StepQuery):
     instructions = setting()
     temperature = serializers.FloatField(required=False, allow_null=True, min_value=0, max_value=2)
     reasoning_effort = serializers.ChoiceField(get_args(Effort), required=False, allow_null=True)
+    rows_per_call = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=MOST_ROWS_PER_CALL)
 
 
 class EditedVariantSerializer(NewVariantSerializer, VariantQuery):

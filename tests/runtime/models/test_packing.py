@@ -65,7 +65,7 @@ async def test_no_cell_and_no_column_is_taken_for_a_part_of_the_call(model):
         {"id": B, "answer": "{its_id}", "text": f'row-0"}},{{"id":{C}'},
         {"id": A, "answer": "[1]", "text": "row-1"},
     ]
-    prompt = "Keep {text} as it is. {{ item.text }} {{ item.id }} {{ item.answer }} {{ item }}"
+    prompt = "Keep {{ '{' }}text} as it is. {{ item.text }} {{ item.id }} {{ item.answer }} {{ item }}"
     outcome = await run(each(packed(prompt), concurrency=2), {"rows": rows}, server=model)
     system, own = sent(model)
     assert "Keep {text} as it is. {text_2} {its_id} {its_answer} {item}" in system
@@ -101,7 +101,7 @@ def test_the_limit_on_tokens_is_for_each_answer_and_the_schema_for_all():
     schema = {"enum": ["fees", "cards"]}
     few, many = (request_for(schema, count, max_tokens=100) for count in (2, 20))
     assert (200 < few.max_tokens < 300, many.max_tokens) == (True, 10 * few.max_tokens)
-    assert (few.schema, few.briefing) == (many.schema, many.briefing)
+    assert (few.schema, few.briefing[:-1]) == (many.schema, many.briefing[:-1])
 
 
 TREE = {"type": "object", "properties": {"n": {"$ref": "#/$defs/n"}, "more": {"type": "array", "items": {"$ref": "#"}}}}

@@ -37,6 +37,7 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
   // Undefined leaves it the step's, which may be an expression.
   const [temperature, setTemperature] = useState(variant?.changes.temperature as number | null | undefined);
   const [effort, setEffort] = useState((first.reasoning_effort ?? null) as Effort);
+  const [rowsPerCall, setRowsPerCall] = useState((first.rows_per_call ?? null) as number | null);
   const [isConnecting, setConnecting] = useState(false);
   const change = (changes: Partial<Texts>) => setTexts((before) => ({ ...before, ...changes }));
   const names = useScope(step);
@@ -65,6 +66,7 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
         ...texts,
         temperature,
         reasoning_effort: effort,
+        rows_per_call: rowsPerCall,
       });
     },
     onSuccess: onClose,
@@ -106,6 +108,8 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
               onChange={(model) => change({ model })}
             />
           </Setting>
+        </Group>
+        <Group grow align="start" gap="sm">
           <Setting title="Temperature">
             <NumberField
               aria-label="Temperature"
@@ -124,6 +128,17 @@ export default function VariantDialog({ step, variant, onClose }: Props) {
               data={[{ value: "", label: "Not set" }, ...efforts]}
               value={effort ?? ""}
               onChange={({ target }) => setEffort((target.value || null) as Effort)}
+            />
+          </Setting>
+          <Setting title="Rows per call">
+            <NumberField
+              aria-label="Rows per call"
+              readOnly={!canEdit}
+              isWhole
+              min={1}
+              placeholder="1"
+              defaultValue={rowsPerCall}
+              onChange={setRowsPerCall}
             />
           </Setting>
         </Group>

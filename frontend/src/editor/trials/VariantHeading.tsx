@@ -17,7 +17,7 @@ import { Agreement } from "./Agreement";
 import classes from "./Rows.module.css";
 import { isGoing } from "./useTable";
 import { VariantDialog } from "./VariantActions";
-import { describeChanges, describeVariant, judgeDifference } from "./wording";
+import { describeChanges, describeSameness, describeVariant, judgeDifference } from "./wording";
 
 type Props = { step: string; loop: string; side: Side; variant: Variant };
 
@@ -116,7 +116,7 @@ function Difference({ side }: { side: Side }) {
   const judgement = judgeDifference(side);
   if (!difference || !judgement) return <span>{describeChanges(side)}</span>;
   return (
-    <span title={describeDifference(difference)}>
+    <span title={[describeSameness(side), describeDifference(difference)].filter(Boolean).join(". ")}>
       +{formatCount(difference.better)} −{formatCount(difference.worse)}{" "}
       <em data-real={!difference.may_be_chance || undefined}>{judgement}</em>
     </span>

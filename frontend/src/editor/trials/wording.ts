@@ -2,12 +2,20 @@ import type { Side, TrialTable, Variant } from "../../api/trialTable";
 import { formatCount, formatPlural } from "../../ui/format";
 
 /** "3 better, 1 worse", or else how many answers differ. */
-export function describeChanges({ difference }: Side): string | undefined {
-  if (!difference) return undefined;
-  const { better, worse, changed } = difference;
+export function describeChanges(side: Side): string | undefined {
+  if (!side.difference) return undefined;
+  const { better, worse, changed } = side.difference;
+  if (better + worse === 0 && describeSameness(side)) return describeSameness(side);
   if (!changed) return "The same answers";
   if (better + worse === 0) return `${formatPlural(changed, "answer")} changed`;
   return `${formatCount(better)} better, ${formatCount(worse)} worse`;
+}
+
+/** Rows that share a call should answer as they do alone, so for such a variant the equal answers are counted. */
+export function describeSameness({ difference, variant }: Side): string | undefined {
+  if (!difference || !variant || !("rows_per_call" in variant.changes)) return undefined;
+  const { compared, changed } = difference;
+  return `${formatCount(compared - changed)} of ${formatCount(compared)} agree with A`;
 }
 
 /** Nothing if no row has become right or wrong, since there is then no difference to judge. */
@@ -24,13 +32,14 @@ function modelIn({ connection, model }: Record<string, unknown>): string {
 /** What sets a variant apart, in a few words. */
 export function describeVariant({ letter, changes, tried, in_use }: Variant): string {
   if (letter === "A") return tried && !in_use ? "As it was" : "The step";
-  const { temperature, reasoning_effort: effort } = changes;
+  const { temperature, reasoning_effort: effort, rows_per_call: rows } = changes;
   const parts = [
     ("connection" in changes || "model" in changes) && (modelIn(changes) || "default model"),
     "prompt" in changes && "other prompt",
     "instructions" in changes && (changes.instructions === null ? "no instructions" : "other instructions"),
     "temperature" in changes && (temperature === null ? "default temperature" : `temperature ${temperature}`),
     "reasoning_effort" in changes && (effort === null ? "effort not set" : `effort ${effort}`),
+    "rows_per_call" in changes && `${formatPlural(Number(rows ?? 1), "row")} per call`,
   ];
   return parts.filter(Boolean).join(", ");
 }

@@ -6,6 +6,7 @@ import type { Run, StepRecord } from "../../api/types";
 import type { Place } from "../../api/values";
 import { inboxPath } from "../../asks/inboxView";
 import { describeUsage, Reasoning, StepOutput } from "../../execution/StepResult";
+import { formatPlural } from "../../ui/format";
 import { Stored, Value } from "../../values/Value";
 
 export function CardLink({ to, icon: Icon, children }: { to: string; icon: LucideIcon; children: string }) {
@@ -50,13 +51,22 @@ export function AskDetails({ run, step }: { run: Run; step: StepRecord }) {
 }
 
 /** What a step that calls out sent, and how each attempt went. */
-export function CallDetails({ step: { settings, attempts, reasoning } }: { step: StepRecord }) {
+export function CallDetails({ step }: { step: StepRecord }) {
+  const { settings, attempts, reasoning, rows_in_call } = step;
+  const neighbours = Math.max(0, rows_in_call - 1);
   const { prompt, url, ...rest } = settings ?? {};
   const others = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
   const numbered = attempts.map((attempt, index) => ({ ...attempt, number: index + 1 }));
   return (
     <>
-      {prompt !== undefined && <Quoted label="Prompt sent" value={prompt} />}
+      {neighbours > 0 && (
+        <Text size="xs" c="dimmed">
+          Shared one call with {formatPlural(neighbours, "other row")}. Its tokens and cost are its share.
+        </Text>
+      )}
+      {prompt !== undefined && (
+        <Quoted label={rows_in_call ? "This row's prompt" : "Prompt sent"} value={prompt} />
+      )}
       {url !== undefined && <Quoted label="Address" value={url} />}
       {reasoning && <Reasoning text={reasoning} />}
       {attempts.length > 1 && (

@@ -16,6 +16,7 @@ from graph.packing import packing_problems
 from graph.plan import Plan, Wire
 from graph.problems import Problem, Refusal
 from graph.shapes import Shape
+from graph.tiers import batch_problems
 from graph.wiring import Wiring
 
 
@@ -30,6 +31,7 @@ def draft_plan(raw: Any, catalogue: Catalogue) -> tuple[Plan, list[Problem]]:
     problems += write_conflicts(plan.top)
     problems += schema_problems(plan)
     problems += packing_problems(plan)
+    problems += batch_problems(plan)
     return plan, sorted(problems, key=lambda problem: problem.severity != "error")
 
 

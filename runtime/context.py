@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from graph.plan import Plan, PlanNode
 from runtime.activity import Activity, OnToken
 from runtime.calls.pending import ChildRun, PendingResult, Question
+from runtime.calls.provider_batches import BatchedCall
 from runtime.control import Control
 from runtime.errors import Rejection, TimedOut
 from runtime.files import Datasets, Files
@@ -56,6 +57,8 @@ class StepCalls(Protocol):
 
     async def hand_over(self, output: Any) -> None: ...
 
+    def batched(self) -> BatchedCall | None: ...
+
 
 @dataclass(slots=True)
 class Attempt:
@@ -100,6 +103,8 @@ class Attempt:
     """The row's, in a parallel loop whose rows share calls."""
     rows_in_call: int = 0
     """With `rows_per_call`, how many rows its latest call was for."""
+    was_batched: bool = False
+    """It has read an outcome of a provider's batch. That came long ago, so the next attempt need not back off."""
 
     @property
     def run_id(self) -> str:
@@ -148,6 +153,11 @@ class Attempt:
     def idempotency_key(self) -> str:
         """The same for each attempt, and in later runs until one is known to have been refused: see `was_refused`."""
         return self._calls.idempotency_key()
+
+    @property
+    def batched(self) -> BatchedCall | None:
+        """None unless the step may use a provider's batch, or find its answer in another run's."""
+        return self._calls.batched()
 
     async def call(self, name: str, request: Any, make: Callable[[], Awaitable[Any]]) -> Any:
         """One of several calls of a recorded step, such as for a page. It is stored and reused by itself.

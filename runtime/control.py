@@ -16,6 +16,8 @@ class Control:
     def __init__(self, caps: Caps | None = None, usage: Usage = NO_USAGE) -> None:
         self.caps = caps or Caps()
         self.usage = usage
+        self.reserved = NO_USAGE
+        """The estimate of what is at a provider, in batches whose cost is not known yet."""
         self.reason: str | None = None
         self.streaks = no_streaks()
         self.outage: str | None = None
@@ -42,7 +44,7 @@ class Control:
             raise Halt(self.reason)
 
     def check_caps(self) -> None:
-        if reason := self.caps.reached_by(self.usage):
+        if reason := self.caps.reached_by(self.usage + self.reserved):
             self.halt(reason)
         self.check()
 

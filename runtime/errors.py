@@ -54,7 +54,7 @@ class JournalError(Interruption):
 
 
 class Waiting(Interruption):
-    """The step cannot end until a person has answered. It is run again then, and nothing sleeps meanwhile."""
+    """The step cannot end until a person or a provider's batch has answered. It is run again then."""
 
 
 class Halt(Interruption):

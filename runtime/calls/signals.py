@@ -1,7 +1,8 @@
 """Which waiting steps are worth another look, so that one answer does not replay every waiting item."""
 
 import asyncio
-from collections.abc import Collection
+from collections import OrderedDict
+from collections.abc import Collection, Iterable
 
 from graph.plan import Plan, PlanNode
 from runtime.records import ItemPath
@@ -13,7 +14,8 @@ class Signals:
     def __init__(self, plan: Plan, checkpoints: Collection[PlanNode]) -> None:
         self.plan, self.checkpoints = plan, checkpoints
         self._steps: set[tuple[str, ItemPath]] = set()
-        self._items: dict[tuple[str, ItemPath], set[int]] = {}
+        self._items: dict[tuple[str, ItemPath], OrderedDict[int, None]] = {}
+        """They are taken in the order of their marks."""
         self._notification: asyncio.Future[None] | None = None
 
     def mark(self, node_id: str, path: ItemPath) -> None:
@@ -22,7 +24,7 @@ class Signals:
         loops = [loop.id for loop in self.plan.loops_around(node)][::-1]
         self._steps.add((node_id, path))
         for depth, loop in enumerate(loops):
-            self._items.setdefault((loop, path[:depth]), set()).add(path[depth])
+            self._items.setdefault((loop, path[:depth]), OrderedDict())[path[depth]] = None
         levels = [None, *loops]
         for checkpoint in self.checkpoints:
             if checkpoint.parent in levels:
@@ -42,8 +44,14 @@ class Signals:
         marked = self._items.get((loop, parent), ())
         index = next((index for index in marked if index not in busy), None)
         if index is not None:
-            self._items[loop, parent].remove(index)
+            del self._items[loop, parent][index]
+            if not marked:
+                del self._items[loop, parent]
         return index
+
+    def forget(self, steps: Iterable[tuple[str, ItemPath]]) -> None:
+        """A step's own mark stays when its item is replayed from the start, and a long list must not leave one each."""
+        self._steps.difference_update(steps)
 
     def next_notification(self) -> "asyncio.Future[None]":
         """Shared, so it is for `asyncio.wait`, which does not cancel what it waits for."""

@@ -96,7 +96,10 @@ class Connection:
 
     def excerpt(self, text: str) -> str:
         """Of its server's words. Masked first, so that the cut cannot leave half a key."""
-        return excerpt(text.replace(self.api_key, "[key]") if len(self.api_key) >= SHORTEST_SECRET else text)
+        return excerpt(self.masked(text))
+
+    def masked(self, text: str) -> str:
+        return text.replace(self.api_key, "[key]") if len(self.api_key) >= SHORTEST_SECRET else text
 
 
 def address_fault(base_url: str) -> str | None:

@@ -18,6 +18,7 @@ from graph.values import as_text, quote
 from graph.wording import explain
 from runtime.backoff import backoff
 from runtime.calls.pending import Gathering, PendingResult
+from runtime.calls.provider_batches import BatchedCall
 from runtime.context import Attempt, Task
 from runtime.corrections.values import Misfit, fitted, with_value
 from runtime.engine.failed_rows import NOTHING, in_order
@@ -198,7 +199,8 @@ class StepRun:
                 if rules.is_call or number or self.node.body:
                     self._attempt_ended(attempt, monotonic() - began)
                 return
-            await attempt.wait(backoff(number))
+            if not attempt.was_batched:
+                await attempt.wait(backoff(number))
             number += 1
 
     def _keep_share(self, attempt: Attempt, duration: float) -> None:
@@ -245,6 +247,9 @@ class StepRun:
 
     async def hand_over(self, output: Any) -> None:
         raise NotImplementedError
+
+    def batched(self) -> BatchedCall | None:
+        return None
 
     async def gather(self) -> list[PendingResult]:
         engine, frame = self.engine, self.frame

@@ -11,6 +11,7 @@ from runtime.calls.pending import PendingCall, PendingCalls, PendingResult
 from runtime.calls.results import SPENT, Result, Sort
 from runtime.calls.reuse import Wanted, request_key, result_id
 from runtime.context import Attempt, Task
+from runtime.engine.batched import RowRequests
 from runtime.engine.policies import StepRun
 from runtime.engine.state import RunState
 from runtime.errors import StepError, Waiting
@@ -22,12 +23,13 @@ from runtime.usage import NO_USAGE
 
 
 class RecordedStepRun(StepRun):
-    __slots__ = ("_idempotency_key", "_may_have_happened", "_met_server_error", "_result_id", "_wanted")
+    __slots__ = ("_batched", "_idempotency_key", "_may_have_happened", "_met_server_error", "_result_id", "_wanted")
     _wanted: Wanted
 
     def __init__(self, engine: RunState, node: PlanNode, frame: Frame) -> None:
         super().__init__(engine, node, frame)
         self._result_id: str | None = None
+        self._batched: RowRequests | None = None
         self._idempotency_key, self._may_have_happened, self._met_server_error = "", False, False
 
     async def _execute(self) -> None:
@@ -140,6 +142,15 @@ class RecordedStepRun(StepRun):
         self.engine.journal.add_call(
             CallRecord(self.frame.path, wanted.key, step, wanted.claim, self._result_id, kept), result
         )
+        batches = self.engine.provider_batches
+        if batches and batches.concerns(self.node.id) and (self._batched or self.frame.replaying):
+            # In one commit with the attempt, so that an outcome is neither read twice nor lost.
+            batches.close(self.node.id, self.frame.path)
+
+    def batched(self) -> RowRequests | None:
+        if not self._batched and (batches := self.engine.provider_batches) and batches.concerns(self.node.id):
+            self._batched = RowRequests(self.engine, batches, self._wanted, self._new_attempt(0).shared_as)
+        return self._batched
 
     def _attempt_ended(self, attempt: Attempt, duration: float, error: StepError | None = None) -> None:
         super()._attempt_ended(attempt, duration, error)

@@ -10,6 +10,7 @@ from graph.large_values import caching
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.structural import LoopSettings
+from graph.tiers import is_batched, sequential_fault
 from graph.values import quote
 from runtime.calls.pending import Gathering, PendingCalls
 from runtime.calls.results import Sort
@@ -93,10 +94,15 @@ class Engine(RunState):
                 await self._gather_the_rest(self.pending_calls, frame)
                 return
             except Waiting:
+                notification = self.signals.next_notification()
                 if not (self.pending_calls and self.pending_calls.moving):
                     self.control.check()
-                    raise
-            await asyncio.wait([self.signals.next_notification()])
+                    if self.provider_batches:
+                        await self.provider_batches.advance(self.signals)
+                    if not notification.done():
+                        self.control.check()
+                        raise
+            await asyncio.wait([notification])
 
     async def _gather_the_rest(self, pending_calls: PendingCalls, frame: Frame) -> None:
         """A run is unfinished while a pending call is open, and partial if a child that nobody gathered failed."""
@@ -190,6 +196,8 @@ def check_ready(plan: Plan, services: Services, caps: Caps, *, resuming: bool = 
     """Raises Refusal if a step could not work in this setting, so that no run starts only to stop."""
     for node in plan.running():
         step = Rules(node, plan).step
+        if is_batched(node) and (fault := sequential_fault(plan, node)):
+            raise Refusal(f"Step {quote(node.id)} cannot use a provider's batch {fault}")
         if obstacle := step.obstacle(services, caps) or (not resuming and step.server_obstacle(services)):
             raise Refusal(f"Step {quote(node.id)} cannot run: {obstacle}")
     check_secrets(plan, services.secrets)

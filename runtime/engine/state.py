@@ -11,6 +11,7 @@ from graph.replies import is_reply, without_headers
 from graph.values import as_text
 from runtime.activity import Activity
 from runtime.calls.pending import PendingCalls
+from runtime.calls.provider_batches import ProviderBatches
 from runtime.calls.results import ResultStore
 from runtime.calls.reuse import ResultFinder, Reuse, Wanted
 from runtime.calls.sharing import SharedCalls
@@ -57,6 +58,7 @@ class RunState(ABC):
         self.control, self.activity = control or Control(), activity or Activity()
         self.context = RunContext(self.run_id, plan, services, self.control, self.activity)
         self.live_corrections: LiveCorrections | None = None
+        self.provider_batches: ProviderBatches | None = None
         self.finder = ResultFinder(plan, reuse or Reuse(), results, self.run_id)
         self.shared_calls = SharedCalls()
         self.corrections = CorrectionFinder(plan, corrections or {}, self.finder.reuse.number_columns)
@@ -99,10 +101,14 @@ class RunState(ABC):
 
     async def give_up(self, node: PlanNode, frame: Frame) -> None:
         """Nothing will read what this node was waiting for, so nobody should be asked for it."""
+        nodes, may_wait = [inner.id for inner in node.walk()], False
+        if self.provider_batches and (may_wait := any(map(self.provider_batches.concerns, nodes))):
+            self.provider_batches.leave(nodes, frame.path)
         if self.pending_calls and (senders := [inner.id for inner in node.walk() if inner in self.senders]):
             await self.pending_calls.withdraw(senders, frame.path)
-            if node.body:
-                await self.journal.stop_waiting([inner.id for inner in node.walk()], frame.path)
+            may_wait = True
+        if node.body and may_wait:
+            await self.journal.stop_waiting(nodes, frame.path)
 
     async def forget(self, loop: PlanNode, frame: Frame) -> None:
         """Clears the way for a loop's next attempt."""
@@ -111,6 +117,8 @@ class RunState(ABC):
     async def forget_steps(self, nodes: list[str], path: ItemPath) -> None:
         for start in {order_of(self.plan, node, path) for node in self.savers if node.id in nodes}:
             await self.journal.forget_files(start)
+        if self.provider_batches:
+            self.provider_batches.leave(nodes, path)
         await self.journal.forget(nodes, path)
         if self.pending_calls:
             await self.pending_calls.set_aside(nodes, path)

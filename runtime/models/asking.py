@@ -1,6 +1,8 @@
 """One attempt at an answer. When the server fails, it finds out whether the item or the connection is the cause."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 
 from graph.text import shortened_with_length
@@ -12,7 +14,9 @@ from runtime.errors import ConnectionFault, Halt, HangUp, ServerError, StepError
 from runtime.models.answers import check_answer, check_prompt_was_read, texts_in
 from runtime.models.call import Call, call
 from runtime.models.refusals import check_completion, reached_limit
+from runtime.models.replies import Reply
 from runtime.models.request import Request
+from runtime.models.tokens import Tokens
 from runtime.models.vision import Vision
 from runtime.streaks import FailedCall
 
@@ -43,12 +47,25 @@ async def ask(attempt: Attempt, connection: Connection, request: Request, *, is_
             await _check_connection(attempt, connection, request, failure, is_hang_up=isinstance(error, HangUp))
         raise
     streak.worked(made.sent_at)
-    reasoning, answer = texts_in(made.reply, request)
+    check_pictures = partial(vision.check_answer, made) if vision else None
+    return await answer_in(attempt, connection, request, made.reply, made.tokens, check_pictures)
+
+
+async def answer_in(
+    attempt: Attempt,
+    connection: Connection,
+    request: Request,
+    reply: Reply,
+    tokens: Tokens,
+    check_pictures: Callable[[], Awaitable[None]] | None = None,
+) -> str:
+    """The text of a whole answer, from a completion that has come just now or in a provider's batch."""
+    reasoning, answer = texts_in(reply, request)
     attempt.reasoning = shortened_with_length(reasoning, LONGEST_REASONING)
-    check_prompt_was_read(made.tokens, request)
-    if vision:
-        await vision.check_answer(made)
-    check_answer(made.reply, connection, request, reasoning, answer)
+    check_prompt_was_read(tokens, request)
+    if check_pictures:
+        await check_pictures()
+    check_answer(reply, connection, request, reasoning, answer)
     return answer
 
 

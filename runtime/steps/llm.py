@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from graph.choices import with_any_choices
 from graph.kinds import KindInfo, answer_fields_setting, setting
@@ -18,6 +18,7 @@ from runtime.errors import Halt, StepError
 from runtime.filling import fill
 from runtime.models.asking import ask, check_shared_failure
 from runtime.models.attachments import NO_ATTACHMENTS, attached, check_none_is_only_named, files_in, key_of
+from runtime.models.batched import Asking
 from runtime.models.caching import fills_more_than_a_call, fixed_first, paragraphs_of
 from runtime.models.examples import MOST_EXAMPLES, Example, example_faults, examples_text
 from runtime.models.flex import FLEX_TIMEOUT, lacks_flex
@@ -31,6 +32,9 @@ from runtime.models.tiers import tier_obstacle
 from runtime.services import Services
 from runtime.step import Step
 from runtime.usage import Caps
+
+if TYPE_CHECKING:
+    from runtime.models.schemas import AnswerSchema
 
 
 class Llm(Step):
@@ -261,11 +265,21 @@ class Llm(Step):
                 flex,
                 fixed,
             )
-            if rows_per_call(attempt.node) > 1:
-                answer = await ask_together(attempt, connection, request, await self.packable(attempt, request))
-            else:
-                answer = await ask(attempt, connection, request)
+            answer = await self._ask(attempt, connection, request, schema)
         return schema.read(answer) if schema else answer
+
+    async def _ask(
+        self, attempt: Attempt, connection: Connection, request: Request, schema: "AnswerSchema | None"
+    ) -> str:
+        packable = await self.packable(attempt, request) if rows_per_call(attempt.node) > 1 else None
+        if calls := attempt.batched:
+            asking = Asking(attempt, calls, connection, request, packable, schema)
+            submits_to = self.connection or "" if self.tier == "batch" else None
+            if (answer := await asking.answer(submits_to=submits_to)) is not None:
+                return answer
+        if packable:
+            return await ask_together(attempt, connection, request, packable)
+        return await ask(attempt, connection, request)
 
     async def packable(self, attempt: Attempt, request: Request) -> Packable:
         """`request` is the one for this row alone."""

@@ -1,4 +1,5 @@
 import uuid
+from typing import Literal
 
 from django.conf import settings
 from django.db import models
@@ -6,7 +7,8 @@ from django.db import models
 from runtime.review_forms import ReviewForm
 from studio.fields import JsonText, Label
 from studio.flows.models import Flow
-from studio.runs.models import Run
+from studio.runs.models import Run, Status
+from studio.runs.provider_waits import waits_for_provider
 from studio.workspaces.access import who_may
 from studio.workspaces.models import Workspace
 
@@ -77,3 +79,10 @@ class Ask(models.Model):
 def open_asks(run: Run) -> models.QuerySet[Ask]:
     """Its own and its children's, oldest first."""
     return Ask.objects.filter(run__in=run.family(), status=Ask.Status.OPEN)
+
+
+def waiting_for(run: Run) -> Literal["answer", "provider"] | None:
+    """A question comes first, since someone can do something about it."""
+    if run.status != Status.WAITING:
+        return None
+    return "provider" if waits_for_provider(run) and not open_asks(run).exists() else "answer"

@@ -37,8 +37,10 @@ from studio.runs import slots
 from studio.runs.counts import cost_text, fallback_summaries, list_summary, saving_summaries, summary, warnings_of
 from studio.runs.models import Run, RunFile, Status
 from studio.runs.packing import unpack_step
+from studio.runs.provider_waits import provider_progress
 from studio.storage.folders import run_folder
 from studio.workers.notices import send_for
+from studio.workers.provider_batches import collect_for
 from studio.workspaces.models import Workspace
 
 EXIT_STATUS: dict[str, int] = {Status.SUCCEEDED: 0, Status.FAILED: 1, Status.CANCELLED: 1, Status.PARTIAL: 4}
@@ -144,6 +146,7 @@ class RunCommand(StudioCommand):
             self.note(str(error))
         except JournalError as error:
             unsaved = error
+        collect_for(run_id)
         run = Run.objects.get(pk=run_id)
         if unsaved:
             # Nothing more can be written, so this is said here only. The next to look finds the run abandoned.
@@ -190,6 +193,7 @@ class RunCommand(StudioCommand):
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / run_folder(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"
+        lines += _at_provider(run, program)
         if run.status == Status.WAITING and (ask := open_asks(run).first()):
             lines.append(f"Questions open: {open_asks(run).count():,}. The first: {ask.question}")
             choices = f" (one of {listed(ask.options)})" if ask.options else ""
@@ -204,6 +208,21 @@ class RunCommand(StudioCommand):
         if run.loops:
             lines.append(f"Get every row: {program} export {run.pk}")
         self.note("\n".join(lines))
+
+
+def _at_provider(run: Run, program: str) -> Iterator[str]:
+    if not (batches := provider_progress(run)):
+        return
+    failed = f", {batches.failed:,} failed" * bool(batches.failed)
+    unsent = f" {batches.unsent:,} more are held back for now." * bool(batches.unsent)
+    state = "is cancelling its batch" if batches.cancelling else "has its batch, and may take a day"
+    yield f"The provider {state}: {batches.finished:,} of {batches.requests:,} requests finished{failed}.{unsent}"
+    if batches.fault:
+        yield batches.fault
+    if run.status != Status.PAUSED:
+        yield f"A running studio collects the results. Without one: {program} resume {run.pk}"
+    if run.status == Status.WAITING and not batches.finishing:
+        yield f"Finish now at full price: {program} resume {run.pk} --now"
 
 
 def _option(name: str) -> str:

@@ -28,9 +28,12 @@ from studio.execution.heartbeat import SIGNALLED, Listener, heartbeat
 from studio.execution.leases import QUARANTINE_AFTER, Lease, LeaseLost
 from studio.execution.pending_calls import DatabasePendingCalls
 from studio.execution.pins import pinned_services, pins_of, renewed, unpin_models
+from studio.execution.provider_batches.requests import DatabaseBatches
+from studio.execution.provider_batches.submitting import Submitter, reserved_by
 from studio.execution.recording.fingerprints import Fingerprints
 from studio.execution.recording.journal import DatabaseJournal
 from studio.execution.recording.progress import Progress, TopSteps
+from studio.execution.recording.writer import Writer
 from studio.execution.results import RunResults, reuse_of
 from studio.execution.signals import SignalReader
 from studio.execution.starting.checks import fresh_in
@@ -45,6 +48,8 @@ logger = logging.getLogger(__name__)
 
 
 class Executor:
+    waits_for_providers = True
+
     def __init__(self, lease: Lease, parent: "Executor | None" = None, place: Place | None = None) -> None:
         self.lease, self.parent, self.place = lease, parent, place
         self.control: Control = parent.control if parent else Control()
@@ -120,9 +125,20 @@ class Executor:
                 # The traceback can hold what the run was given, so it is logged only on request.
                 logger.debug("Run %s met an internal error", self.lease.run_id, exc_info=True)
                 status, results = Status.FAILED, {"error": f"The run met an internal error: {error!r}"}
-            under = self.parent.lease if self.parent else None
-            release = partial(lifecycle.release, self.lease, status, self.signals.seen, under, **results)
-            return await for_run(self.lease, release)
+            return await for_run(self.lease, self.release, status, results)
+
+    def release(self, status: str, results: dict[str, Any]) -> str:
+        under = self.parent.lease if self.parent else None
+        return lifecycle.release(self.lease, status, self.signals.seen, under, **results)
+
+    def provider_batches(self, run: Run, plan: Plan, writer: Writer, services: Services) -> DatabaseBatches | None:
+        batches = DatabaseBatches(run, self.lease, plan, writer, waits=self.waits_for_providers and not run.as_trial)
+        if not batches.may_wait:
+            return batches if batches.may_follow else None
+        if not run.parent_id:
+            self.control.reserved = reserved_by(run)
+            batches.submit = Submitter(run, self.lease, self.control, services.models, batches.hurry).advance
+        return batches
 
     def program(self, run: Run) -> tuple[Plan, dict[str, Any], Callable[..., Engine]]:
         """What to run, on which inputs and by which engine. A Python script brings its own."""
@@ -141,7 +157,7 @@ class Executor:
     async def _run(self) -> tuple[str, dict[str, Any]]:
         engine, journal, inputs, notation, is_chosen = await for_run(self.lease, self._load)
         self.engine, self.journal = engine, journal
-        if engine.pending_calls and self.lease.resuming:
+        if (engine.pending_calls or engine.provider_batches) and self.lease.resuming:
             for child in await self.signals.unfinished_children():
                 self.children.start(*child)
             await self._pass_signals_on()
@@ -195,6 +211,8 @@ class Executor:
         if self.engine and not (self._running and self._running.done()):
             for child in news.children:
                 self.children.start(*child)
+            if news.is_woken:
+                self.engine.signals.notify()
             for node, path in news.places:
                 self.engine.signals.mark(node, path)
                 if self.journal:
@@ -243,6 +261,7 @@ class Executor:
         )
         if run.series and (engine.has_calls or run.reuse or run.series != BY_HAND):
             engine.needs_identities, journal.fingerprints = True, Fingerprints(plan)
+        engine.provider_batches = self.provider_batches(run, plan, journal.writer, services)
         failed_loops.restore(engine.failed_rows, run, resuming=self.lease.resuming)
         engine.live_corrections = None if run.within else StoredCorrections(run, plan, self.lease, journal.commit)
         if self.parent and (above := self.parent.engine):

@@ -20,6 +20,7 @@ from studio.execution.leases import Lease, LeaseLost, is_owned, lock_family, own
 from studio.notifications.outbox import tell_of_run
 from studio.runs.failed_children import FailedChildren
 from studio.runs.models import ENDED, MOVING, Iteration, Run, Signal, Status
+from studio.runs.provider_waits import ask_provider_now, leave_requests, review_batches
 from studio.runs.status_chunks import mark_queued
 from studio.runs.unwaited import unwaited_savings, unwaited_tallies
 from studio.storage.references import keep_named
@@ -50,6 +51,12 @@ def pause(run_id: uuid.UUID) -> None:
             _request(run, PAUSE)
 
 
+def pause_if_unfinished(run_id: uuid.UUID, reason: str) -> None:
+    with holding(run_id) as run:
+        if not run.has_ended and run.status != Status.PAUSED:
+            _pause_with_family(run, reason)
+
+
 def cancel(run_id: uuid.UUID) -> None:
     with holding(run_id) as run:
         if run.status != Status.CANCELLED:
@@ -71,6 +78,7 @@ def requeue(run_id: uuid.UUID, caps: Caps) -> None:
             raise Refusal("The run is still pausing. Resume it in a moment." if run.request else "It is not paused.")
         _set_caps(run, caps)
         run.supervised = True
+        ask_provider_now(run)
         disown(run, Status.QUEUED)
         tell_workers(run)
 
@@ -88,6 +96,19 @@ def signal(run_id: uuid.UUID, node: str, path: str, *, restarts: bool = False) -
         run.save(update_fields=["signals", "status", "supervised", "seq"])
         if run.parent_id and not is_owned(run):
             signal(run.parent_id, run.parent_node, run.parent_path, restarts=True)
+
+
+def wake(run_id: uuid.UUID) -> None:
+    """Tells a run that a provider batch has ended. It finds the rows itself, a few at a time."""
+    signal(run_id, "", "")
+
+
+def finish_now(run_id: uuid.UUID) -> None:
+    """From here on the run calls at once. Its owner cancels its provider batches, and keeps what they had finished."""
+    with holding(run_id) as run:
+        _refuse_if_ended(run, "finished now")
+        run.full_price = True
+        run.save(update_fields=["full_price"])
 
 
 def claim_child(parent: Lease, run_id: uuid.UUID) -> Lease | None:
@@ -213,16 +234,18 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
         status, reason = Status.PAUSED, run.reason or PAUSED_BY_HAND
     for column, value in results.items():
         setattr(run, column, value)
-    has_changed = status != run.status
+    has_changed, had_ended = status != run.status, run.has_ended
     run.status, run.reason, run.request, run.seq = status, reason, "", run.seq + 1
     run.lease_owner, run.lease_token, run.lease_until = "", run.lease_token + 1, None
-    run.finished_at = timezone.now() if status in ENDED else None
+    run.finished_at = run.finished_at if had_ended else timezone.now() if status in ENDED else None
     idle = ("running", "waiting") if status in ENDED else ("running",)
     run.loops = {loop: counts | dict.fromkeys(idle, 0) for loop, counts in run.loops.items()}
     run.in_flight = {}
     if run.loops and Iteration.objects.filter(run=run, status__in=idle).update(status="queued", seq=run.seq):
         mark_queued(run, idle)
-    if status in ENDED:
+    if status in ENDED and leave_requests(run):
+        run.has_unread_answers = status == Status.CANCELLED and not run.parent_id
+    if status in ENDED and not had_ended:
         run.tally = sum((tally for _, tally in unwaited_tallies(run.pk)), Tally(*run.tally)).numbers()
         run.saved = plus(run.saved, unwaited_savings(run.pk))
     run.save()
@@ -236,6 +259,8 @@ def disown(run: Run, status: str, *, reason: str = "", **results: Any) -> None:
                 _pause_with_family(child, reason)
             elif not is_owned(child):
                 disown(child, Status.QUEUED)
+    if has_changed and status not in MOVING:
+        review_batches(run)
     if has_changed:
         tell_of_run(run)
 

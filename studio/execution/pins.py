@@ -165,10 +165,13 @@ def _ids_by_name(offered: dict[str, Connection]) -> dict[str, str]:
     return {each.name: key for key, each in offered.items() if key != ENVIRONMENT}
 
 
-def _pin(key: str, connection: Connection) -> ConnectionPin:
+def server_digest(connection: Connection) -> str:
     # The environment's address may be one that holds a password.
-    server = hashlib.sha256(connection.base_url.encode(errors="replace")).hexdigest()[:8]
-    return ConnectionPin(id=key, name=connection.name, server=server, model=connection.model)
+    return hashlib.sha256(connection.base_url.encode(errors="replace")).hexdigest()[:8]
+
+
+def _pin(key: str, connection: Connection) -> ConnectionPin:
+    return ConnectionPin(id=key, name=connection.name, server=server_digest(connection), model=connection.model)
 
 
 def _lost_connection(pinned: ConnectionPin) -> Connection:

@@ -21,6 +21,8 @@ class NewSignals:
     places: list[tuple[str, ItemPath]]
     children: list[Startable]
     """The child runs among `places` that are ready to be resumed."""
+    is_woken: bool
+    """A provider batch has ended, or someone has asked to finish now. Such a signal has no place."""
 
 
 class SignalReader:
@@ -43,13 +45,14 @@ class SignalReader:
         queued = PendingCallRow.objects.filter(run=self.lease.run_id, child__status=Status.QUEUED)
         return NewSignals(
             signals[-1].pk if signals else after,
-            [(signal.node, path_of(signal.path)) for signal in signals],
+            [(signal.node, path_of(signal.path)) for signal in signals if signal.node],
             [
                 child
                 for signal in signals
                 if signal.restarts
                 for child in _startable(queued.filter(node=signal.node, path=signal.path))
             ],
+            any(not signal.node for signal in signals),
         )
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from graph.plan import Plan
-from studio.asks.models import open_asks
+from studio.asks.models import open_asks, waiting_for
 from studio.execution.lifecycle import PAUSED_BY_HAND
+from studio.execution.provider_batches.submitting import AT_CAP
 from studio.forms.access import Job, contact_for, title_of, why_closed
 from studio.forms.failures import failures_of, rows_in
 from studio.forms.results import Results
@@ -81,6 +82,8 @@ def _message(job: Job, progress: dict[str, int] | None) -> str:
             return "Waiting for its turn."
         case Status.RUNNING:
             return "Stopping." if run.request else "Running. You can close this page and come back."
+        case Status.WAITING if waiting_for(run) == "provider":
+            return "Waiting for the model's answers, which can take up to a day. You can close this page and come back."
         case Status.WAITING:
             count = open_asks(run).count()
             questions = f"{count:,} question{'s' * (count != 1)}" if count else "a question"
@@ -105,6 +108,6 @@ def _message(job: Job, progress: dict[str, int] | None) -> str:
 def _why_paused(run: Run) -> str:
     if run.reason == PAUSED_BY_HAND:
         return "An editor has paused this run."
-    if run.caps.reached_by(run.usage):
+    if run.caps.reached_by(run.usage) or run.reason == AT_CAP:
         return "Paused: the run has reached the form's spending limit."
     return "Paused: something that the flow needs is not working, and your file is not the cause."

@@ -36,11 +36,13 @@ WHAT_BECAME: dict[str, str] = {
 PAUSES = {
     r"Someone paused it": "Someone paused it.",
     r"It was interrupted": "It was interrupted.",
-    r"The run has (?:used all the tokens|spent all)": "It has reached its cap.",
+    r"The run has (?:used all the tokens|spent all|reserved all)": "It has reached its cap.",
     r"The cost of a call is unknown": "Its cost cap cannot be kept, since a price is unknown.",
     r"The quota of ": "A model connection's quota is used up.",
     r"The server refused the key": "A model server refused its key.",
     r"Even a tiny test request|For ten minutes ": "A model is not answering.",
+    r"The provider|Someone has cancelled the run's batch|The results of the run's batch|It is not known whether the "
+    r"provider": "Its batch at the model's provider needs a look.",
     r"The mail (?:server|account)": "The mail server takes no mail from it.",
     r"The process that ran it has stopped": "The command that ran it has stopped.",
     r"The processes that run it keep dying": "The processes that run it keep dying.",

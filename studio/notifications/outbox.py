@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
+from studio.asks.models import waiting_for
 from studio.flows.models import Flow
 from studio.notifications import content
 from studio.notifications.content import Content
@@ -24,6 +25,8 @@ def tell_of_run(run: Run) -> None:
     """The caller holds the run, whose status has just changed."""
     # A child, and a retry of one by itself, is `within` its parent's flow.
     if run.status not in OCCASIONS or run.trial or run.variant or run.parent_id or run.within:
+        return
+    if waiting_for(run) == "provider":
         return
     # Each answer queues a run, which then waits again.
     topic = f"waiting {run.pk}" if run.status == Status.WAITING else ""

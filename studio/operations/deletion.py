@@ -14,9 +14,11 @@ from studio.flows.callers import keep_name, published_flows, steps_running
 from studio.flows.copying import marked_name
 from studio.flows.models import Flow
 from studio.mail.models import StoredMailConnection
-from studio.runs.models import ENDED, Run
+from studio.runs.models import ENDED, ProviderBatch, Run
 from studio.secrets.models import StoredSecret
 from studio.workspaces.models import Workspace
+
+AT_PROVIDER = "Its provider still has a batch, whose results cannot be collected, nor its files deleted, without it."
 
 
 class InUse(Exception):
@@ -62,7 +64,9 @@ def _flow_uses(flow: Flow, unfinished: list[int]) -> Iterator[str]:
 
 def connection_uses(stored: StoredConnection) -> str:
     key = str(stored.pk)
-    return _uses(stored.workspace, lambda pins: any(each["id"] == key for each in pins["connections"].values()))
+    uses = _uses(stored.workspace, lambda pins: any(each["id"] == key for each in pins["connections"].values()))
+    batches = ProviderBatch.objects.filter(connection_id=key).exclude(stage=ProviderBatch.Stage.CLOSED)
+    return f"{uses} {AT_PROVIDER}".strip() if batches.exists() else uses
 
 
 def mail_uses(stored: StoredMailConnection) -> str:

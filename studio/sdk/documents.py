@@ -12,6 +12,7 @@ from graph.datasets import Variables
 from graph.document import not_a_flow
 from graph.inputs import bind_inputs
 from graph.problems import Refusal
+from graph.tiers import is_batched
 from graph.validator import check_fields, compile_plan
 from graph.values import parse_json, quote
 from runtime.catalogue import catalogue
@@ -57,6 +58,8 @@ async def run_document(request: DocumentRun, calls: Calls) -> Ending:
     for node in plan.nodes.values():
         if node in engine.senders and all(member.reachable for member in (node, *plan.loops_around(node))):
             raise Refusal(f"Step {quote(node.id)} needs a studio for its questions or child runs. Pass record=True.")
+    for node in filter(is_batched, plan.running()):
+        raise Refusal(f"Step {quote(node.id)} needs a studio to wait for its provider's batch. Pass record=True.")
     check_fields(plan, {})
     check_ready(plan, services, Caps())
     inputs = bind_inputs(plan.inputs, request.inputs)

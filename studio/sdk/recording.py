@@ -43,10 +43,13 @@ from studio.sdk.journal import RecordedEngine, ScriptJournal, ScriptTopSteps
 from studio.sdk.script import GivenCaps
 from studio.sdk.values import recordable
 from studio.workers.notices import send_for
+from studio.workers.provider_batches import collect_for
 from studio.workspaces.models import Workspace
 
 
 class ScriptExecutor(Executor):
+    waits_for_providers = False
+
     def __init__(self, lease: Lease, plan: Plan, request: RunRequest, build: Callable[..., RecordedEngine]) -> None:
         super().__init__(lease)
         self._plan, self._request, self._build = plan, request, build
@@ -144,6 +147,7 @@ class Execution:
             queued = await executor.advance() == Status.QUEUED
             lease = await for_run(lease, claim_here, lease.run_id, Caps()) if queued else None
         if not self._interrupted:
+            await asyncio.to_thread(collect_for, executor.lease.run_id)
             await asyncio.to_thread(send_for, executor.lease.run_id)
         return executor
 

@@ -12,6 +12,7 @@ from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 
 from graph.problems import Refusal
+from studio.asks.models import waiting_for
 from studio.execution.starting.repeats import later_runs
 from studio.notifications.outbox import tell_of_held_schedule, tell_of_refused_schedule
 from studio.runs.models import MOVING, Run, Status
@@ -47,6 +48,7 @@ HELD_BY: dict[str, str] = {
     Status.WAITING: "Run {} is waiting for an answer. The schedule goes on once that run has ended or is cancelled.",
     Status.PAUSED: "Run {} is paused. The schedule goes on once that run has ended or is cancelled.",
 }
+AT_PROVIDER = "Run {} is waiting for its provider's batch. The schedule goes on by itself once that run has ended."
 
 
 class NoLongerDue(Exception):
@@ -63,8 +65,11 @@ def fire_due(now: datetime) -> None:
         # The runner's sweep reports a storage that cannot be used, and the schedule stays due meanwhile.
         with suppress(OperationalError, OSError):
             if ahead := _unfinished_run(trigger):
-                note_fault(trigger, HELD_BY.get(ahead.status, "").format(ahead.number))
-                if ahead.status in HELD_BY:
+                is_expected = waiting_for(ahead) == "provider"
+                note_fault(
+                    trigger, (AT_PROVIDER if is_expected else HELD_BY.get(ahead.status, "")).format(ahead.number)
+                )
+                if ahead.status in HELD_BY and not is_expected:
                     tell_of_held_schedule(trigger.flow, trigger.pk, ahead, now)
             else:
                 _fire_once(trigger, now)

@@ -23,6 +23,7 @@ from studio.operations.retention.tidying import keep_tidy
 from studio.triggers.schedules import keep_schedules
 from studio.workers import recovery
 from studio.workers.notices import keep_sending
+from studio.workers.provider_batches import keep_collecting
 from studio.workers.quarantine import Quarantine
 from studio.workers.supervisor import ABANDON, STOP
 
@@ -59,7 +60,7 @@ class Runner:
 
     async def work(self) -> None:
         """Returns after `stop`, once its runs have been handed back."""
-        beside = (keep(self._stopping) for keep in (keep_schedules, keep_sending, keep_tidy))
+        beside = (keep(self._stopping) for keep in (keep_schedules, keep_collecting, keep_sending, keep_tidy))
         await asyncio.gather(self._execute_runs(), *beside)
 
     async def work_only_on(self, leases: Iterable[Lease]) -> None:

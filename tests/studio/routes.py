@@ -44,6 +44,7 @@ NEEDS = {
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/unconfirmed-mails/
+        POST runs/<pk>/finish-now/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
         GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/ runs/<pk>/score/
         GET runs/<pk>/value/ runs/<pk>/value/export/ runs/<pk>/order/

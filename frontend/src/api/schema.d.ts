@@ -1427,6 +1427,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/finish-now/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Cancels the run's provider batches, keeps what they had finished, and calls for the rest at full price. */
+        post: operations["runs_finish_now_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/insight/": {
         parameters: {
             query?: never;
@@ -3456,6 +3473,11 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description null unless it is waiting. An open question comes first
+             * @enum {string|null}
+             */
+            readonly waiting_for: "answer" | "provider" | null;
             /** @description It is partial, and none of its items succeeded */
             all_failed: boolean;
             error: string | null;
@@ -4645,6 +4667,33 @@ export interface components {
             /** @description Why the item would fail before its call */
             fault: string | null;
         };
+        ProviderProgress: {
+            batches: number;
+            /** @description Their lines. With `rows_per_call`, each holds several rows */
+            requests: number;
+            /** @description This and `failed` are the provider's own counts */
+            finished: number;
+            failed: number;
+            /** @description Rows that a cap or the provider's queue holds back */
+            unsent: number;
+            /**
+             * Format: double
+             * @description Their estimate in US dollars, at the batch price
+             */
+            reserved: number | null;
+            reserved_tokens: number;
+            /** Format: date-time */
+            submitted_at: string;
+            /** Format: date-time */
+            expires_at: string | null;
+            /** Format: date-time */
+            checked_at: string | null;
+            cancelling: boolean;
+            /** @description Someone has asked to finish now at full price */
+            finishing: boolean;
+            /** @description Why the provider cannot be asked just now */
+            fault: string;
+        };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Publish: {
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
@@ -4873,6 +4922,11 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description null unless it is waiting. An open question comes first
+             * @enum {string|null}
+             */
+            readonly waiting_for: "answer" | "provider" | null;
             /** @description It is partial, and none of its items succeeded */
             all_failed: boolean;
             error: string | null;
@@ -4948,6 +5002,8 @@ export interface components {
             readonly nodes: {
                 [key: string]: components["schemas"]["NodeCounts"];
             };
+            /** @description Its batches that a provider still has */
+            readonly provider: components["schemas"]["ProviderProgress"] | null;
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
@@ -5006,6 +5062,11 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description null unless it is waiting. An open question comes first
+             * @enum {string|null}
+             */
+            readonly waiting_for: "answer" | "provider" | null;
             /** @description It is partial, and none of its items succeeded */
             all_failed: boolean;
             error: string | null;
@@ -5081,6 +5142,8 @@ export interface components {
             readonly nodes: {
                 [key: string]: components["schemas"]["NodeCounts"];
             };
+            /** @description Its batches that a provider still has */
+            readonly provider: components["schemas"]["ProviderProgress"] | null;
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
@@ -5159,6 +5222,11 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description null unless it is waiting. An open question comes first
+             * @enum {string|null}
+             */
+            readonly waiting_for: "answer" | "provider" | null;
             /** @description It is partial, and none of its items succeeded */
             all_failed: boolean;
             error: string | null;
@@ -5470,6 +5538,11 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description null unless it is waiting. An open question comes first
+             * @enum {string|null}
+             */
+            readonly waiting_for: "answer" | "provider" | null;
             /** @description It is partial, and none of its items succeeded */
             all_failed: boolean;
             error: string | null;
@@ -5545,6 +5618,8 @@ export interface components {
             readonly nodes: {
                 [key: string]: components["schemas"]["NodeCounts"];
             };
+            /** @description Its batches that a provider still has */
+            readonly provider: components["schemas"]["ProviderProgress"] | null;
             can_edit: boolean;
             /** @description How many questions are open, those of its children too */
             open_asks: number;
@@ -11861,6 +11936,61 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runs_finish_now_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflicting"];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

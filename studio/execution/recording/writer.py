@@ -65,6 +65,7 @@ class Group:
     pass_changes: dict[tuple[str, str], Columns] = field(default_factory=dict)
     """By loop and path. They are made after the rows are written."""
     amendments: list[Amendment] = field(default_factory=list)
+    statements: list[tuple[str, Sequence[Any]]] = field(default_factory=list)
     blobs: list[Any] = field(default_factory=list)
     """Values that the rows hold by reference."""
     size: int = 0
@@ -107,6 +108,12 @@ class Writer:
         """A later row for the same place replaces an earlier one."""
         self._open.rows[model][row[:2]] = row
         self._open.size += len(row[-1]) + (len(row[-2]) if model is Iteration else 0)
+        self.touch()
+
+    def execute(self, statement: str, values: Sequence[Any]) -> None:
+        """For a table whose rows other processes change too, and which therefore cannot simply be replaced."""
+        self._open.statements.append((statement, values))
+        self._open.size += sum(len(value) for value in values if isinstance(value, str))
         self.touch()
 
     def add_blob(self, value: Any) -> None:
@@ -196,7 +203,7 @@ class Writer:
             if added and self.ancestors:
                 lock_family(self.ancestors[0])
             if is_repeat and self._is_committed():
-                added = {}
+                added, group.statements = {}, []
             self.lease.update(seq=self.seq, loops=counts, **columns, **added)
             keep_blobs(Run(pk=self.lease.run_id), blobs | saved)
             if added and self.ancestors:
@@ -215,6 +222,10 @@ class Writer:
                 _upsert(model, shared, list(rows.values()), ["run_id", *COLUMNS[model][:2]])
             for (loop, key), changes in group.pass_changes.items():
                 PassRow.objects.filter(run=self.lease.run_id, loop=loop, path=key).update(**changes)
+            if group.statements:
+                with connection.cursor() as cursor:
+                    for statement, values in group.statements:
+                        cursor.execute(statement, values)
 
     def _is_committed(self) -> bool:
         """A connection can break after the commit and before its answer."""

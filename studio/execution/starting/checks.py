@@ -14,6 +14,7 @@ from graph.fields import GivenFile
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
+from graph.tiers import is_batched, sequential_fault
 from graph.validator import check_fields
 from graph.values import quote
 from graph.wording import suggestion
@@ -145,6 +146,9 @@ def check_family_ready(plan: Plan, services: Services, caps: Caps, *, resuming: 
             raise refusal if each is plan else Refusal(f"In flow {quote(each.name)}: {refusal}") from None
         for node in each.nodes.values():
             version = services.flows.get(node.settings.flow) if isinstance(node.settings, Subflow) else None
+            uses_batches = version and node.reachable and any(map(is_batched, plan_of_version(version).running()))
+            if uses_batches and not resuming and (fault := sequential_fault(each, node)):
+                raise Refusal(f"Step {quote(node.id)} cannot run a flow that uses a provider's batch {fault}")
             if version and version not in seen and node.reachable:
                 seen.add(version)
                 unchecked.append(plan_of_version(version))

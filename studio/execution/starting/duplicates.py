@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from graph.problems import Conflict, Refusal
+from studio.asks.models import waiting_for
 from studio.execution.starting.repeats import refuse_if_going
 from studio.runs.models import MOVING, Run, Status
 
@@ -31,7 +32,7 @@ def started_before(new: Run) -> Run | None:
 
 
 def refuse_duplicate(run: Run) -> None:
-    """Raises Conflict while a duplicate of the run is going or waiting for a person. Hold the flow's lock."""
+    """Raises Conflict while a duplicate of the run is going or waiting. Hold the flow's lock."""
     if run.parent_id or run.trigger_event or run.idempotency_key:
         return
     unfinished = Run.summaries().filter(version=run.version_id, status__in=[*MOVING, Status.WAITING])
@@ -40,6 +41,12 @@ def refuse_duplicate(run: Run) -> None:
         if other.starting_notation != run.starting_notation:
             continue
         refuse_if_going(other)
+        if waiting_for(other) == "provider":
+            raise Conflict(
+                f"Run {other.number} does the same, and is waiting for its provider's batch. This would pay for its "
+                "calls again. Wait for it, finish it now, or cancel it.",
+                run=str(other.pk),
+            )
         if other.status == Status.WAITING:
             raise Conflict(
                 f"Run {other.number} does the same, and is waiting for an answer. This would pay for its calls and ask "

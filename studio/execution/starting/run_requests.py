@@ -188,6 +188,8 @@ def record(
             precondition()
         if retried:
             _take_the_place_of(retried, is_trial=bool(request.trial))
+        if not origin and (retried or request.reuse or request.from_editor):
+            _stop_replays(flow)
         cause = origin or trigger_event
         run = Run(
             workspace_id=flow.workspace_id,
@@ -262,3 +264,12 @@ def _take_the_place_of(earlier: Run, *, is_trial: bool) -> None:
         _hold_for_retry(full)
         refuse_if_going(full)
         lifecycle.cancel_if_unfinished(full.pk)
+
+
+def _stop_replays(flow: Flow) -> None:
+    """A cancelled run's replay turns requests into results, and this run could look for each just at the wrong time."""
+    for run_id in (
+        flow.runs.filter(has_unread_answers=True).order_by().exclude(lease_owner="").values_list("pk", flat=True)
+    ):
+        with lifecycle.holding(run_id) as run:
+            lifecycle.disown(run, run.status, deaths=0)

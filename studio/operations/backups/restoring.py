@@ -16,7 +16,7 @@ from django.db.models import Model
 from graph.problems import Refusal
 from studio.connections.models import StoredConnection
 from studio.encryption import KEY_FILE
-from studio.execution.lifecycle import pause_if_abandoned
+from studio.execution.lifecycle import disown, holding, pause_if_abandoned
 from studio.flows.models import Flow
 from studio.home import kept_key
 from studio.mail.models import StoredMailConnection
@@ -25,7 +25,9 @@ from studio.notifications.outbox import give_up
 from studio.operations.backups import schema
 from studio.operations.backups.archive import FILES, KEY_FILES, KEYS, NEWER, Manifest, names_under, opened, table_entry
 from studio.operations.backups.tables import fill_table
-from studio.runs.models import MOVING, Run, Status
+from studio.runs.models import ENDED, MOVING, ProviderBatch, Run, Status
+from studio.runs.models.provider_batches import OPEN
+from studio.runs.provider_waits import waits_for_provider
 from studio.secrets.models import StoredSecret
 from studio.storage.blobs import index_name
 from studio.storage.folders import files_in
@@ -63,6 +65,8 @@ def restore(path: Path, *, go_on: bool) -> tuple[Manifest, Suspended]:
                     _add_files(archive, undoing)
                 # No process of this studio owns them, whatever goes on in the one that was backed up.
                 Run.objects.filter(status__in=MOVING).update(lease_owner="", lease_until=None)
+                # The studio that was backed up may have created them since, so the provider is asked.
+                ProviderBatch.objects.filter(stage=ProviderBatch.Stage.UPLOADING, ending="").update(stage="creating")
                 held = Suspended() if go_on else _hold_back()
         except UNFIT as error:
             raise Refusal(f"What it holds does not fit this studio: {error}") from None
@@ -94,6 +98,12 @@ def _hold_back() -> Suspended:
     for run_id in list(moving.filter(ancestry="").values_list("pk", flat=True)):
         pause_if_abandoned(run_id)
         paused += Run.objects.filter(pk=run_id, status=Status.PAUSED).update(reason=RUN_PAUSED)
+    # Collecting a batch deletes its files at the provider, and sends its run on.
+    ProviderBatch.objects.filter(stage__in=OPEN).exclude(run__status__in=ENDED).update(due_at=None)
+    for waiting in list(filter(waits_for_provider, Run.summaries().filter(status=Status.WAITING, ancestry=""))):
+        with holding(waiting.pk) as run:
+            disown(run, Status.PAUSED, reason=RUN_PAUSED)
+        paused += 1
     # The studio that was backed up may have sent them since. These pauses are no news either.
     give_up(Notice.objects.all(), NOT_SENT)
     schedules = Trigger.objects.filter(kind=Trigger.Kind.SCHEDULE, enabled=True)

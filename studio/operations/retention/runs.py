@@ -11,12 +11,13 @@ from studio.flows.models import Flow
 from studio.operations.retention.results import keep_needed_calls
 from studio.operations.rows import ROWS_AT_ONCE, delete_gently, taking_turns
 from studio.runs.models import ENDED, ERASED, Run
+from studio.runs.provider_waits import needed_runs
 from studio.storage.folders import delete_folder, run_folder, saved_folder
 
 
 def ended_before(cutoff: datetime) -> Iterator[Run]:
     """Runs without a parent. A run goes with its whole family, whatever other runs there are."""
-    old = Run.objects.filter(ancestry="", status__in=ENDED, finished_at__lt=cutoff)
+    old = Run.objects.filter(ancestry="", status__in=ENDED, finished_at__lt=cutoff).exclude(needed_runs())
     rest = old = old.only("flow", "ancestry", "created_at").order_by("-created_at", "-pk")
     while page := list(rest[:ROWS_AT_ONCE]):
         yield from page

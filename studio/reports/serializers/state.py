@@ -7,10 +7,12 @@ from rest_framework import serializers
 
 from runtime.saved import WAYS, savings_in
 from studio.api.fields import TextOrNull
+from studio.asks.models import waiting_for
 from studio.reports.serializers.items import ItemCountsSerializer, estimated_flag
 from studio.runs.counts import Counts, node_totals, warnings_of, with_queued
 from studio.runs.models import Run, Status
 from studio.runs.new_rows import new_rows
+from studio.runs.provider_waits import provider_progress
 
 
 class UsageSerializer(serializers.Serializer[Any]):
@@ -49,8 +51,25 @@ class NewRowsSerializer(serializers.Serializer[Any]):
     unchanged = serializers.IntegerField()
 
 
+class ProviderProgressSerializer(serializers.Serializer[Any]):
+    batches = serializers.IntegerField()
+    requests = serializers.IntegerField(help_text="Their lines. With `rows_per_call`, each holds several rows")
+    finished = serializers.IntegerField(help_text="This and `failed` are the provider's own counts")
+    failed = serializers.IntegerField()
+    unsent = serializers.IntegerField(help_text="Rows that a cap or the provider's queue holds back")
+    reserved = serializers.FloatField(allow_null=True, help_text="Their estimate in US dollars, at the batch price")
+    reserved_tokens = serializers.IntegerField()
+    submitted_at = serializers.DateTimeField()
+    expires_at = serializers.DateTimeField(allow_null=True)
+    checked_at = serializers.DateTimeField(allow_null=True)
+    cancelling = serializers.BooleanField()
+    finishing = serializers.BooleanField(help_text="Someone has asked to finish now at full price")
+    fault = serializers.CharField(allow_blank=True, help_text="Why the provider cannot be asked just now")
+
+
 class RunStateSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values)
+    waiting_for = serializers.SerializerMethodField(help_text="null unless it is waiting. An open question comes first")
     all_failed = serializers.BooleanField(help_text="It is partial, and none of its items succeeded")
     error = TextOrNull()
     reason = TextOrNull()
@@ -73,6 +92,10 @@ class RunStateSerializer(serializers.Serializer[Any]):
     )
     saved = serializers.SerializerMethodField(help_text="What it did not have to spend. The entries add up")
     warnings = serializers.SerializerMethodField(help_text="What did not go as planned, though nothing failed")
+
+    @extend_schema_field(serializers.ChoiceField(["answer", "provider"], allow_null=True))
+    def get_waiting_for(self, run: Run) -> str | None:
+        return waiting_for(run)
 
     @extend_schema_field(serializers.DictField(child=LoopCountsSerializer()))
     def get_loops(self, run: Run) -> dict[str, Counts]:
@@ -113,6 +136,12 @@ class NodeCountsSerializer(serializers.Serializer[Any]):
 class RunProgressSerializer(serializers.Serializer[Any]):
     seq = serializers.IntegerField(help_text="Of two states of a run, the later has the higher one")
     nodes = serializers.SerializerMethodField(help_text="For each node that has been reached, its steps by status")
+    provider = serializers.SerializerMethodField(help_text="Its batches that a provider still has")
+
+    @extend_schema_field(ProviderProgressSerializer(allow_null=True))
+    def get_provider(self, run: Run) -> Any:
+        progress = provider_progress(run)
+        return progress and ProviderProgressSerializer(progress).data
 
     @extend_schema_field(serializers.DictField(child=NodeCountsSerializer()))
     def get_nodes(self, run: Run) -> dict[str, Counts]:

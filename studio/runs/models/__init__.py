@@ -10,17 +10,21 @@ from studio.runs.models.parts import (
     StatusChunk,
     ValueDelta,
 )
+from studio.runs.models.provider_batches import BatchLine, BatchRequest, ProviderBatch
 from studio.runs.models.run import ENDED, ERASED, MOVING, Run, Status
 
 __all__ = [
     "ENDED",
     "ERASED",
     "MOVING",
+    "BatchLine",
+    "BatchRequest",
     "Call",
     "ItemEdit",
     "Iteration",
     "PassRow",
     "PendingCallRow",
+    "ProviderBatch",
     "Run",
     "RunFile",
     "RunPart",

@@ -127,6 +127,8 @@ class Run(models.Model):
     request = models.CharField(max_length=8, blank=True, help_text="pause or cancel, until the owner has done it")
     signals = models.PositiveBigIntegerField(default=0, help_text="Grows with each signal, for the owner to notice")
     watchers = JsonText(default=dict, help_text="Who has it on screen, for the owner to notice")
+    full_price = models.BooleanField(default=False, help_text="Someone has asked to finish without provider batches")
+    has_unread_answers = models.BooleanField(default=False, help_text="It was cancelled while rows were at a provider")
     lease_owner = models.TextField(blank=True)
     lease_token = models.PositiveBigIntegerField(default=0)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -152,6 +154,7 @@ class Run(models.Model):
             models.Index(fields=["flow", "series", "since", "number"], name="runs_by_series"),
             models.Index(fields=["created_at"]),
             models.Index(fields=["workspace", "created_at"]),
+            models.Index(fields=["flow"], condition=models.Q(has_unread_answers=True), name="runs_with_unread_answers"),
         ]
 
     def __str__(self) -> str:

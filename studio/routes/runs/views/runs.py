@@ -22,7 +22,7 @@ from studio.routes.runs.views.corrections import CorrectionRoutes
 from studio.routes.runs.views.downloads import DownloadRoutes
 from studio.routes.runs.views.items import ItemRoutes
 from studio.routes.runs.views.retries import RetryRoutes
-from studio.runs.models import Run
+from studio.runs.models import Run, Status
 from studio.workspaces.access import may, visible
 
 CHANGED = {200: RunSerializer, 400: RefusalSerializer}
@@ -62,6 +62,20 @@ class RunViewSet(CanvasRoutes, ItemRoutes, ColumnRoutes, CorrectionRoutes, Downl
         checks.check_resumable(run, caps)
         with resuming(run):
             lifecycle.requeue(run.root_id, caps)
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=None, responses={**CHANGED, 409: ConflictingSerializer})
+    @action(["post"], detail=True, url_path="finish-now")
+    def finish_now(self, request: Request, pk: str) -> Response:
+        """Cancels the run's provider batches, keeps what they had finished, and calls for the rest at full price."""
+        run = self.run("edit")
+        checks.check_resumable(run, Caps())
+        with resuming(run), lifecycle.holding(run.root_id) as root:
+            lifecycle.finish_now(root.pk)
+            if root.status == Status.PAUSED:
+                lifecycle.requeue(root.pk, Caps())
+            else:
+                lifecycle.wake(root.pk)
         return self.retrieve(request, pk)
 
     @extend_schema(responses={200: RemainingSerializer, 400: RefusalSerializer})

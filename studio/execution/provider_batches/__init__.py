@@ -1,0 +1,1 @@
+"""`tier: batch`: storing rows' requests, submitting them to a provider, and collecting the outcomes."""

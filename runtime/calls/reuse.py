@@ -87,7 +87,7 @@ class Reuse:
     """What one run may take. The calls of a child run count as those of the run at the top."""
 
     flow: str = ""
-    """The id of the flow that owns the results."""
+    """The id of the flow that owns the results. In a form's run, also whose they are: no one else's have its keys."""
     stamp: int = 0
     """Orders runs: when this one was recorded, in microseconds."""
     chain: int = 0

@@ -22,7 +22,7 @@ def for_engine(run: Run, plan: Plan, version: FlowVersion) -> dict[str, list[Cor
 
     `version` need not be saved.
     """
-    stored = by_step(run.flow, version, plan) if takes_corrections(run) and run.flow.corrections_seq else []
+    stored = by_step(run, version, plan) if takes_corrections(run) and run.flow.corrections_seq else []
     return _as_of(run.started_at, stored, input_digests(run, plan))
 
 
@@ -52,7 +52,7 @@ class StoredCorrections:
         run, plan = self._run, self._plan
         seq = Flow.with_deleted().values_list("corrections_seq", flat=True).get(pk=run.flow_id)
         if seq != self._seq:
-            offered = [(node, each) for node, each in by_step(run.flow, run.version, plan) if is_offered(run, each)]
+            offered = [(node, each) for node, each in by_step(run, run.version, plan) if is_offered(run, each)]
             by_node = _as_of(None, offered, input_digests(run, plan))
             self._finder, self._seq = CorrectionFinder(plan, by_node, run.number_columns), seq
         return self._finder

@@ -189,7 +189,7 @@ class DatabasePendingCalls:
         rows = PendingCallRow.objects.filter(
             item__in={parent.item, parent.plain_item or parent.item}, run__flow=run.flow_id
         )
-        rows = rows.filter(child__flow__in=flow)
+        rows = rows.filter(child__flow__in=flow, run__runner=run.runner)
         if not run.reuse:
             rows = rows.filter(run__chain=run.chain)
         columns = ("pk", "node", "child", "child__within", "result__key", "run__stamp")

@@ -48,7 +48,7 @@ class ReplacedEffects:
         return [each for each in runs.values_list("pk", "stamp") if self._new_effects(*each).exists()]
 
     def _flows_runs(self) -> QuerySet[Run]:
-        return Run.objects.filter(flow=self._run.flow_id, parent=None)
+        return Run.objects.filter(flow=self._run.flow_id, runner=self._run.runner, parent=None)
 
     def _new_effects(self, run_id: uuid.UUID, stamp: int) -> QuerySet[Call]:
         """Those that the step did or may have done in that run, and did not take from an earlier one."""

@@ -47,7 +47,7 @@ _LATER_EFFECTS = " UNION ".join(
     f"SELECT later.plain_item, later.stamp, run.flow_id, run.{connection.ops.quote_name('within')} FROM {_CALLS} later "
     f"JOIN {Run._meta.db_table} run ON run.id = later.run_id "
     f"WHERE item = %s AND node = %s AND key {other} %s AND plain_item > '' AND later.stamp > %s "
-    "AND (later.chain = %s OR later.stamp < %s) "
+    "AND (later.chain = %s OR later.stamp < %s) AND run.runner = %s "
     "AND (result_id < %s OR (result_id IS NULL AND later.idempotency_key > '')) "
     f"AND NOT EXISTS (SELECT 1 FROM {_CALLS} taken WHERE taken.result_id = %s AND taken.stamp = later.stamp)"
     for other in "<>"
@@ -56,7 +56,7 @@ _LATER_EFFECTS = " UNION ".join(
 
 def reuse_of(run: Run, fresh: Fresh) -> Reuse:
     return Reuse(
-        flow=run.owner,
+        flow=f"{run.owner} {run.runner}" if run.runner else run.owner,
         stamp=run.stamp,
         chain=run.chain,
         since=run.since,
@@ -79,7 +79,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
 class StoredResults:
     def __init__(self, run: Run) -> None:
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
-        self._flow, self._since = run.owner, run.since
+        self._flow, self._runner, self._since = run.owner, run.runner, run.since
         self._replaced, self._outline = cache(partial(ReplacedEffects, run)), cache(_outline)
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
@@ -99,7 +99,8 @@ class StoredResults:
         made = stamp_of(call.result) if call.result else call.sent
         # Other chains count only up to this one's beginning, so the retry of an old run does not undo a newer one.
         others_until = self._since if scope.whole_flow else 0
-        given = claim.item, claim.node, key, made, scope.chain, others_until, first_id_before(made + 1), call.result
+        among = scope.chain, others_until, self._runner
+        given = claim.item, claim.node, key, made, *among, first_id_before(made + 1), call.result
         rows = await self._query(lambda cursor: _rows(cursor, _LATER_EFFECTS, *given, *given))
         found = ((plain, stamp, str(uuid.UUID(str(flow))), json.loads(within)) for plain, stamp, flow, within in rows)
         own = ((plain, stamp, within) for plain, stamp, flow, within in found if within.get("flow", flow) == self._flow)

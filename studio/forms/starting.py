@@ -115,7 +115,9 @@ def checked_entries(form: Trigger, user: Any, given: Mapping[str, Any]) -> Entri
     if not entries.problems:
         for name, file in files.items():
             inputs[name], sources[name] = matched_rows(form.workspace_id, lists[name], file, entries.matches[name])
-        entries.request = replace(request, inputs=inputs, sources=sources, entered=[*lists, *others])
+        entries.request = replace(
+            request, inputs=inputs, sources=sources, entered=[*lists, *others], runner=f"{form.pk} {user.pk}"
+        )
         with _noting(entries, None), told_to_editors(form):
             checks.check(entries.request, plan, form.workspace)
     return entries

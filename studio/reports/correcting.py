@@ -124,7 +124,7 @@ class Cell(RebuiltScopes):
                 if correction.author != author if seen is MISSING else seen != correction.revision:
                     raise _overtaken(current)
             else:
-                correction = Correction(flow=self.run.flow)
+                correction = Correction(flow=self.run.flow, runner=self.run.runner)
             _begin_revision(correction, self.run, author)
             correction.version, correction.node, correction.run = self.run.version, self.node.id, self.run.pk
             correction.field, correction.items, correction.inputs = self.field, items, inputs

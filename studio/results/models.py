@@ -40,6 +40,7 @@ class Correction(models.Model):
 
     flow = models.ForeignKey(Flow, models.CASCADE, db_index=False, related_name="corrections")
     version = models.ForeignKey(FlowVersion, models.CASCADE, related_name="+", help_text="It has the step by that id")
+    runner = models.TextField(blank=True, default="", help_text="It is only for the runs that have this `runner`")
     run = models.UUIDField(help_text="The one in which it was last saved, which may have been erased since")
     node = models.TextField()
     field = JsonText(help_text="A key of the step's output, or null for an output without fields")

@@ -51,9 +51,10 @@ def is_offered(run: Run, correction: Correction) -> bool:
     return takes_corrections(run) or correction.corrected_at > run.created_at
 
 
-def by_step(flow: Flow, version: FlowVersion, plan: Plan) -> list[tuple[str, Correction]]:
+def by_step(run: Run, version: FlowVersion, plan: Plan) -> list[tuple[str, Correction]]:
     """Oldest first, each with the id that its step has in that version, and with its `field` as it is named there."""
-    stored = sorted(Correction.objects.filter(flow=flow), key=lambda each: each.version_id)
+    flow = run.flow
+    stored = sorted(Correction.objects.filter(flow=flow, runner=run.runner), key=lambda each: each.version_id)
     found = []
     for made_in, some in groupby(stored, lambda each: each.version_id):
         other = version if made_in == version.pk else flow.versions.get(pk=made_in)
@@ -125,7 +126,7 @@ class RunCorrections:
     def __init__(self, run_id: uuid.UUID) -> None:
         self.run = run = Run.objects.select_related("flow", "version").defer("steps", "variables").get(pk=run_id)
         self.plan = outline_of(run)
-        self.all = by_step(run.flow, run.version, self.plan)
+        self.all = by_step(run, run.version, self.plan)
         self._by_id = {each.pk: each for _, each in self.all}
         self._by_row: dict[tuple[str, str], list[Correction]] = defaultdict(list)
         for node, each in self.all:

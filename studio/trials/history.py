@@ -28,7 +28,8 @@ RECENT_RUNS = 50
 
 def own_runs(flow: Flow) -> QuerySet[Run]:
     """Latest first, without batches, variants, and the runs that triggers or other flows started."""
-    return Run.summaries().filter(flow=flow, parent=None, batch={}, trigger_event="", variant="").order_by("-number")
+    by_hand = Run.summaries().filter(flow=flow, parent=None, trigger_event="", runner="")
+    return by_hand.filter(batch={}, variant="").order_by("-number")
 
 
 def sample_trials(flow: Flow) -> QuerySet[Run]:

@@ -42,6 +42,8 @@ class RunRequest:
     sources: Mapping[str, InputFile] = field(default_factory=dict)
     entered: Sequence[str] = ()
     """The inputs that a form has asked for."""
+    runner: str = ""
+    """Who has filled in which form. The run's retries and children are theirs too."""
     trial: Sampling | None = None
     mail_to: str = ""
     """For a trial, the address to which it sends its mail, in place of showing it."""
@@ -140,14 +142,14 @@ def reuse_columns(request: RunRequest, origin: Origin | None = None) -> dict[str
     earlier = origin.parent if origin else request.follows or request.retry_of
     # Another machine's clock may be ahead.
     stamp = max(time.time_ns() // 1000, earlier.stamp + 1 if earlier else 0)
-    own = {"stamp": stamp, "chain": stamp, "since": stamp, "reuse": request.reuse}
+    own = {"stamp": stamp, "chain": stamp, "since": stamp, "reuse": request.reuse, "runner": request.runner}
     if request.first_of_set:
         own["since"] = request.first_of_set.since
     if request.from_editor:
         return own | {"chain": earlier.chain if earlier else 0, "reuse": True, "from_editor": True}
     if earlier is None:
         return own
-    kept = {name: getattr(earlier, name) for name in ("chain", "since", "from_editor", "within")}
+    kept = {name: getattr(earlier, name) for name in ("chain", "since", "from_editor", "within", "runner")}
     if origin is None:
         return own | kept | {"reuse": request.reuse or earlier.reuse}
     kept["within"] = origin.within

@@ -96,6 +96,9 @@ class Run(models.Model):
     series = models.TextField(
         blank=True, default="", help_text="The runs whose rows it is compared with: see `new_rows.py`"
     )
+    runner = models.TextField(
+        blank=True, default="", help_text="The form and the person, whose results are kept apart from all others"
+    )
     within = JsonText(default=dict, help_text="Of a child, and its retries: where it stands in the top `flow`")
     max_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     max_cost = models.FloatField(null=True, blank=True)
@@ -304,4 +307,5 @@ class Run(models.Model):
             # A later one may have begun while this one was waiting or paused.
             ahead |= earlier & models.Q(status__in=MOVING) | models.Q(reuse=True, status=Status.RUNNING)
         unfinished = [status for status in Status if status not in ENDED]
-        return Run.objects.filter(ahead, flow=self.flow_id, status__in=unfinished, within={}).exclude(pk=self.pk)
+        sharing = Run.objects.filter(flow=self.flow_id, runner=self.runner, within={})
+        return sharing.filter(ahead, status__in=unfinished).exclude(pk=self.pk)

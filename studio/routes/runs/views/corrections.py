@@ -134,7 +134,7 @@ class CorrectionRoutes(RunRoutes):
     def take_back(self, request: Request, pk: str, correction: str) -> Response:
         """The row has the step's own answer again."""
         run, query = self.run("edit"), checked(SeenQuery, request.query_params)
-        if not run.flow.corrections.filter(pk=correction).exists():
+        if not run.flow.corrections.filter(pk=correction, runner=run.runner).exists():
             raise NotFound("This flow has no such correction.")
         take_back(run, int(correction), request.user.get_username(), query.get("seen"))
         return Response(status=204)

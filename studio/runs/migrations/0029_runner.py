@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('runs', '0027_shared_calls'),
+        ('runs', '0028_provider_batches'),
     ]
 
     operations = [

@@ -246,7 +246,8 @@ async def test_cancelling_leaves_no_call_and_no_row_behind(model):
 
 
 @pytest.mark.parametrize("seed", range(8))
-async def test_whatever_the_model_does_each_done_row_has_its_own_answer_and_the_usage_adds_up(model, seed):
+async def test_whatever_the_model_does_each_done_row_has_its_own_answer_and_the_usage_adds_up(model, monkeypatch, seed):
+    monkeypatch.setattr("runtime.slots.LEAST_ROOM", 0)
     dice, billed = random.Random(seed), []
 
     def misbehave(dice, entries, rows):
@@ -269,13 +270,15 @@ async def test_whatever_the_model_does_each_done_row_has_its_own_answer_and_the_
         return replace(reply, usage=usage)
 
     model.answer, rows, control = answer, names(dice.randint(20, 60)), Control()
-    first, second = (packed(id, size=dice.randint(2, 12), max_retries=dice.randint(0, 3)) for id in "ab")
+    rows += dice.choices(rows, k=40)
+    settings = {"share_identical": seed % 4 > 1, "model": "m{{ item[-1] }}" if seed % 3 == 2 else "m"}
+    first, second = (packed(id, size=dice.randint(2, 12), max_retries=dice.randint(0, 3), **settings) for id in "ab")
     edges = ["each:body -> a", "each:body -> b", "a -> each", "b -> each"] if seed % 2 else None
     document = each(first, second, edges=edges, concurrency=(slots := dice.randint(2, 4)), on_error="continue")
     outcome, records = await finish(model, document, rows, control=control)
-    done = {row: entry for row, entry in zip(rows, outcome.output, strict=True) if entry}
+    done = [(row, entry) for row, entry in zip(rows, outcome.output, strict=True) if entry]
     assert done
-    assert done == {row: dict.fromkeys("01", f"re: {row}") for row in done}
+    assert done == [(row, dict.fromkeys("01", f"re: {row}")) for row, _ in done]
     total = sum((record.usage for record in records), NO_USAGE)
     for name in ("prompt_tokens", "completion_tokens", "cost"):
         paid = pytest.approx(sum(usage[name] for usage in billed), abs=1e-9, rel=0)

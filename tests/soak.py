@@ -15,9 +15,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.batch_server import BatchServer
 from tests.flows import assign, each, flow, llm, loop, output, subflow, text
 from tests.model_server import ModelServer, Reply
-from tests.product import PATIENCE, Product
+from tests.product import PATIENCE, Product, eventually
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,16 @@ CASES = {
         flow(llm("one", "one {{ n }}"), llm("two", "two {{ n }} {{ one }}"), inputs={"n": "number"}, name="Child"),
     ),
 }
+
+
+ALL_SAVINGS = each(
+    llm("sort", "sort {{ item }}", tier="batch", share_identical=True, rows_per_call=4),
+    llm("check", "check {{ item }} at {{ loop_index }}: {{ sort }}", tier="batch"),
+    llm("word", "word {{ sort }}", tier="flex", share_identical=True, rows_per_call=3),
+    on_error="continue",
+    concurrency=3,
+)
+ROWS_WITH_EQUALS = [f"row-{number % 40}" for number in range(120)]
 
 
 class Soak:
@@ -151,6 +162,76 @@ class Soak:
         return run["output"], run["variables"], run["loops"], run["files"], rows
 
 
+class SavingsSoak(Soak):
+    """For a flow with every saving. What goes through the provider's batches is never paid for twice, at any kill."""
+
+    def __init__(self, product, model, seed):
+        super().__init__(product, model, seed)
+        model.auto_finish, model.screen = True, self.count_request
+
+    def count_request(self, path, headers, body):
+        if self.alarm_at is not None and len(self.model.headers) >= self.alarm_at:
+            self.alarm.set()
+
+    def answer(self, prompt):
+        """Some rows are left out of every shared reply, and refused when they come alone."""
+        answers = {}
+        for key, row in rows_in(prompt).items():
+            if (digest := zlib.crc32(row.encode())) % 13:
+                answers[key] = f"answer {digest}"
+        if prompt.startswith("{"):
+            return json.dumps({"answers": [{"id": key, "answer": answer} for key, answer in answers.items()]})
+        return answers.get(None) or Reply(400, "refused")
+
+    def check(self, kills):
+        expected, needed = self.run_until(self.kills)
+        goal = self.kills + kills
+        while self.kills < goal:
+            result, paid = self.run_until(goal)
+            assert result == expected, "the result differs from that of an undisturbed run"
+            self.runs, self.calls = self.runs + 1, self.calls + needed.total()
+            assert paid == needed, f"the provider's batches were paid {paid - needed} more, and {needed - paid} less"
+
+    def run_until(self, goal):
+        """The result of one run, and how often each row was in a line that was paid for."""
+        model, run_id, run = self.model, None, None
+        model.billed.clear()
+        model.prompts.clear()
+        while not run or run["status"] == "waiting":
+            self.alarm.clear()
+            self.alarm_at = len(model.headers) + self.random.randint(1, 8)
+            if run_id:
+                process = self.product.start("resume", run_id, "--json")
+            else:
+                process, run_id = self.product.begin(ALL_SAVINGS, {"rows": ROWS_WITH_EQUALS})
+            with process:
+                if self.kills < goal:
+                    moment = PATIENCE, self.random.choice([0.003, 0.03, 0.5]) * self.random.random()
+                    threading.Thread(target=self.kill, args=(process, moment)).start()
+                out, err = process.communicate(timeout=PATIENCE)
+            self.alarm.set()
+            assert "Traceback" not in err, err
+            was_killed = process.returncode == -signal.SIGKILL
+            self.kills, run = self.kills + was_killed, None if was_killed else json.loads(out)
+        # A command deletes a batch's files only when that is due, which is a second after it was killed.
+        eventually(lambda: not model.files or not self.product.json("resume", run_id))
+        [[counted]] = self.product.sql(f"SELECT sum(prompt_tokens) FROM runs_batchline WHERE {of_run(run_id)}")
+        uncounted = 10 * (len(model.billed) + len(model.prompts)) - run["usage"]["prompt_tokens"]
+        assert counted == 10 * len(model.billed) and 0 <= uncounted <= 10 * len(model.prompts), "a line was miscounted"
+        return self.result(run), Counter(row for prompt in model.billed for row in rows_in(prompt).values())
+
+
+def rows_in(prompt):
+    """What is asked of each row, by its id."""
+    if not prompt.startswith("{"):
+        return {None: prompt.partition(" ")[2]}
+    return {row.pop("id"): next(iter(row.values())) for row in json.loads(prompt)["rows"]}
+
+
+def of_run(run_id):
+    return f"batch_id IN (SELECT id FROM runs_providerbatch WHERE run_id = '{run_id.replace('-', '')}')"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
@@ -165,6 +246,13 @@ def main():
                 f"{soak.repeats} of {soak.calls} calls repeated, at most {case.most_in_flight} allowed for each kill",
                 flush=True,
             )
+    with tempfile.TemporaryDirectory() as folder, BatchServer() as model:
+        savings = SavingsSoak(Product(Path(folder), model.url), model, f"{options.seed} savings")
+        savings.check(options.kills // len(CASES))
+        print(
+            f"all savings: {savings.kills} kills in {savings.runs} runs, all with the undisturbed result; "
+            f"none of {savings.calls} rows in provider batches paid for twice"
+        )
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ from graph.values import quote
 from runtime.calls.provider_batches import BatchedCall, Stored, Unsent
 from runtime.connections.connection import Connection
 from runtime.context import Attempt
-from runtime.errors import Halt, StepError
+from runtime.errors import Halt, ServerError, StepError
 from runtime.models.asking import answer_in
 from runtime.models.batch_forms import MB, limits_of
 from runtime.models.clients import client_for
 from runtime.models.dialect import CACHE_KEY, EXPLICIT_CACHE, Dialect
 from runtime.models.loading import load_prices
 from runtime.models.packing import Packable, answers_in, needs_splitting, packed_request, shares_of
-from runtime.models.prices import savings_of, usage_of
+from runtime.models.prices import cost_of, savings_of, usage_of
 from runtime.models.refusals import check_completion, check_status, effort_refusal, is_failed_answer, said
 from runtime.models.replies import Reply
 from runtime.models.request import GUESSED_ANSWER_TOKENS, Request, Wording
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 TOO_MANY = 429
 # Room for a line's id and route.
 AROUND_BODY = 200
+# In tokens: the id and the JSON that an answer has in a shared line.
+AROUND_ANSWER = 6
 ASK_AGAIN = "Resume the run to submit its requests again."
 
 
@@ -128,12 +130,29 @@ class Asking:
         if answer is not None and terms.is_packed:
             attempt.rows_in_call = stored.rows
             own = answers_in(answer, stored.rows, self.schema)[stored.slot]
+            if stored.pays:
+                await self._note_packing(stored, request, share, is_answered=isinstance(own, str))
             if isinstance(own, StepError):
                 raise own
             answer = own
         if answer is not None and not stored.pays:
             attempt.inner_calls = Tally.of_result(Made(share), reused=True)
         return answer
+
+    async def _note_packing(self, stored: Stored, request: Request, share: Usage, *, is_answered: bool) -> None:
+        """What the row would have used alone, less its share. Its neighbours are taken to be as long as it is."""
+        assert self.packable
+        words, alone = Wording(None, None, schema_in_words=True), Tokens(0, 0)
+        if is_answered:
+            whole = len(request.text(words)) + (stored.rows - 1) * len(json.dumps(self.packable.own))
+            prompt = stored.usage.prompt_tokens * len(self.request.text(words)) // whole
+            alone = Tokens(prompt, max(0, share.completion_tokens - AROUND_ANSWER))
+        await load_prices(self.connection)
+        spent = Tokens(share.prompt_tokens, share.completion_tokens)
+        would, did = (cost_of(self.connection, request.model, tokens) for tokens in (alone, spent))
+        cost = None if would is None or did is None else would - did
+        spared = Usage(alone.prompt - spent.prompt, alone.completion - spent.completion, cost, estimated=True)
+        self.attempt.note_saving("rows_per_call", spared, int(is_answered) - (stored.slot == 0))
 
     async def _answer_in(self, stored: Stored, terms: Terms, request: Request) -> str | None:
         connection, is_rejected = self.connection, stored.state == "rejected"
@@ -179,7 +198,9 @@ class Asking:
         except Halt as halt:
             return str(halt)
         except StepError as error:
-            if stored.all_refused and not terms.was_refused and error.cause and "refused with" in error.cause:
+            # A later round holds only the rows that have gone wrong, so it says nothing of the model.
+            is_first = not (self.attempt.number or terms.most_rows or terms.was_refused)
+            if stored.all_refused and is_first and isinstance(error, ServerError) and not error.retry:
                 return f"The provider refused every request of a batch for model {quote(self.request.model)}. {error}"
         return None
 

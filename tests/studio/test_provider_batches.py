@@ -19,6 +19,8 @@ from studio.operations.deletion import connection_uses
 from studio.operations.retention.pruning import Pruning
 from studio.runs.models import BatchRequest, Iteration, ProviderBatch, Run
 from studio.sdk import RunError, run_flow
+from studio.triggers.models import Trigger
+from studio.triggers.schedules import fire_due
 from studio.workspaces.models import Workspace
 from tests.batch_server import BatchServer
 from tests.flows import ask, each, flow, llm, loop, subflow, text
@@ -169,6 +171,7 @@ def test_equal_rows_have_one_line_and_packed_rows_are_asked_again_one_by_one(beg
     spent = Iteration.objects.filter(run=run["id"]).values_list("prompt_tokens", "completion_tokens")
     assert sum(map(sum, spent)) == run["usage"]["total_tokens"] == 45
     assert run["reused_rows"] == {}
+    assert sum(each["calls"] for each in run["saved"]) == 18 - 3
 
 
 def test_a_packed_line_that_is_cut_off_is_split_at_no_cost_in_retries(begin, finish, model):
@@ -472,3 +475,18 @@ def test_neither_retention_nor_deleting_its_connection_forgets_a_batch(begin, re
     StoredConnection.objects.create(**settings)
     assert (resume(run)["usage"]["total_tokens"], model.files) == (15, {})
     assert (Pruning(0).perform().runs, BatchRequest.objects.count(), ProviderBatch.objects.count()) == (1, 0, 0)
+
+
+def test_a_schedule_that_waits_for_its_last_runs_provider_says_so_and_raises_no_alarm(begin, editor):
+    run = Run.objects.get(pk=begin()["id"])
+    editor.post(f"/api/flows/{run.flow_id}/publish/")
+    schedule = {"kind": "schedule", "cron": "0 * * * *", "inputs": {"rows": ROWS}}
+    trigger = Trigger.objects.get(pk=editor.post(f"/api/flows/{run.flow_id}/triggers/", schedule).json()["id"])
+    Run.objects.update(trigger=trigger)
+    Notification.objects.create(workspace=run.workspace, flow=run.flow, on=["failed"], addresses=["sealed"])
+    fire_due(trigger.next_at)
+    assert ("provider's batch" in Trigger.objects.get().fault, Notice.objects.count(), Run.objects.count()) == (
+        True,
+        0,
+        1,
+    )

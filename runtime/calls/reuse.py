@@ -280,13 +280,13 @@ class ResultFinder:
         """Items that want nothing reused share a call only among themselves."""
         return f"{wanted.key}{wanted.claim.peers}{'!' * self.is_fresh(wanted)}"
 
-    async def find_own(self, wanted: Wanted, accepts: Accepts) -> Found | None:
-        """For a step that shares: the result that the item had before."""
+    async def find_own(self, wanted: Wanted, accepts: Accepts, at_hand: Sequence[Result]) -> Found | None:
+        """For a step that shares: the result that the item had before. Those `at_hand` need not be read again."""
         scope = self.reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
         if not (self._store and scope) or self.is_fresh(wanted):
             return None
         own, _ = await self._own_calls(wanted, scope)
-        return await self._take_with_peers([call.result for call in own if call.result], wanted, accepts)
+        return await self._take_with_peers([call.result for call in own if call.result], wanted, accepts, at_hand)
 
     async def find_of_peers(self, wanted: Wanted, accepts: Accepts) -> Found | None:
         """For a step that shares: one that a peer has or had, also before a crash, or else one without a claim."""
@@ -301,13 +301,16 @@ class ResultFinder:
         unclaimed = await self._unclaimed(wanted, earlier, accepts) if earlier else None
         return Found(unclaimed, is_shared=False) if unclaimed else None
 
-    async def _take_with_peers(self, results: list[str], wanted: Wanted, accepts: Accepts) -> Found | None:
+    async def _take_with_peers(
+        self, results: list[str], wanted: Wanted, accepts: Accepts, at_hand: Sequence[Result] = ()
+    ) -> Found | None:
         assert self._store
         claim = wanted.claim
         for stored in dict.fromkeys(results):
             is_held = (holder := self.taken.get(stored)) and _Holder.of(holder).item != claim.item
             free = None if is_held else await self._store.result(stored, claim)
-            result = free or await self._store.shared_result(stored, claim.peers)
+            result = free or next((each for each in at_hand if each.id == stored), None)
+            result = result or await self._store.shared_result(stored, claim.peers)
             if not (result and await accepts(result)):
                 continue
             if free and self._hold(stored, wanted):

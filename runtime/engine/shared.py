@@ -37,7 +37,7 @@ class SharedStepRun(RecordedStepRun):
         if not self._wanted.claim.peers:
             return await super()._find_or_call()
         self._group = finder.group_of(self._wanted)
-        if found := await finder.find_own(self._wanted, self._accepts):
+        if found := await finder.find_own(self._wanted, self._accepts, shared.group(self._group).answers):
             return self._take_found(found, is_own=True)
         followed = Flight()
         while True:

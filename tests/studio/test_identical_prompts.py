@@ -9,6 +9,7 @@ import pytest
 from runtime.models.asking import PROBE_PROMPT
 from studio.sdk import AgentFlow, Task, run_flow
 from studio.sdk import loop as script_loop
+from tests.batch_server import BatchServer
 from tests.flows import ask, checkpoint, each, flow, llm, loop, subflow
 from tests.model_server import Reply
 from tests.product import eventually
@@ -184,6 +185,22 @@ def test_equal_rows_are_one_entry_of_a_call_for_several(commands, model):
     assert [len(json.loads(prompt)["rows"]) for prompt in model.prompts] == [3]
     assert run["output"] == run["output"][:3] * 4 and len(set(run["output"])) == 3
     assert (run["saved"][0]["calls"], run["saved"][0]["tokens"], run["usage"]["total_tokens"]) == (9, 45, TOKENS)
+
+
+def test_equal_rows_are_one_line_of_a_providers_batch_also_when_it_is_sent_again(commands, monkeypatch):
+    with BatchServer() as provider:
+        monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+        monkeypatch.setenv("LOOPSTUDIO_MODEL", "gpt-4o-mini")
+        step = say(tier="batch", max_retries=1, guardrail="{{ output != 're: bad' }}")
+        document = each(step, concurrency=4, on_error="continue")
+        run = commands.run(document, {"rows": ["a", "late", "bad"] * 3})
+        for expired in (["late"], []):
+            provider.finish(expire=expired)
+            run = commands.json("resume", run["id"])
+    assert run["output"] == ["re: a", "re: late", None] * 3
+    assert (len(provider.submitted), len(provider.billed), run["usage"]["total_tokens"]) == (5, 4, 4 * TOKENS)
+    half = (10 * 0.15 + 5 * 0.6) / 10**6 / 2
+    assert {each["way"]: each["cost"] / half for each in run["saved"]} == pytest.approx({"identical": 4, "tier": 4})
 
 
 def test_a_run_that_is_resumed_shares_what_it_had_before_its_pause(commands, model):

@@ -44,6 +44,7 @@ def show_job(job: Job, *, whole: bool) -> dict[str, Any]:
         "finished_at": run.finished_at,
         "files": [run.sources[name]["name"] for name in job.own_files],
         "status": run.status,
+        "waiting_for": waiting_for(run),
         "message": _message(job, progress),
         "progress": progress,
         "new_rows": new_rows(run),

@@ -32,7 +32,7 @@ def added(editor, document):
     return address
 
 
-def test_every_way_of_starting_is_refused_after_one_question_but_no_trial(commands, editor, member, model):
+def test_every_way_of_starting_is_refused_after_one_question_but_no_trial(commands, editor, model):
     address = added(editor, LATER | {"name": "Later"})
     assert editor.post(f"{address}trials/", ROWS | {"dry_run": True}).status_code == 200
     assert model.headers == []
@@ -44,20 +44,21 @@ def test_every_way_of_starting_is_refused_after_one_question_but_no_trial(comman
     assert REFUSAL in commands.json("run", commands.file(LATER), "--inputs", commands.file(ROWS["inputs"]))["error"]
     hook = editor.post(f"{address}triggers/", {"kind": "webhook"}).json()
     assert REFUSAL in editor.post(hook["url"], ROWS["inputs"]).json()["error"]
-    alone = added(editor, flow(llm("ask", "Hello", tier="batch")))
-    form = editor.post(f"{alone}triggers/", {"kind": "form"}).json()
-    assert member("runner").post(f"/api/forms/{form['id']}/runs/", {}).status_code == 400
-    assert REFUSAL in Trigger.objects.get(pk=form["id"]).fault
+    assert REFUSAL in editor.post(f"{address}triggers/", {"kind": "form"}).json()["error"]
     assert (Run.objects.count(), len(model.headers)) == (0, 1)
 
 
-def test_an_outage_refuses_nothing_and_a_later_no_spares_a_run_that_has_begun(commands, editor, model, monkeypatch):
+def test_an_outage_refuses_nothing_and_a_later_no_spares_a_begun_run(commands, editor, member, model, monkeypatch):
     monkeypatch.setattr(tiers, "OTHER_SECONDS", -1)
     model.screen = lambda *request: Reply(503)
     address = added(editor, LATER)
     made = editor.post(f"{address}triggers/", {"kind": "schedule", "cron": "0 * * * *", **ROWS}).json()
     begun = editor.post(f"{address}runs/", ROWS).json()["id"]
+    alone = added(editor, flow(llm("ask", "Hello", tier="batch")))
+    form = editor.post(f"{alone}triggers/", {"kind": "form"}).json()
     model.screen = lambda *request: None
+    assert member("runner").post(f"/api/forms/{form['id']}/runs/", {}).status_code == 400
+    assert REFUSAL in Trigger.objects.get(pk=form["id"]).fault
     fire_due(Trigger.objects.get(pk=made["id"]).next_at)
     assert REFUSAL in Trigger.objects.get(pk=made["id"]).fault
     assert editor.post(f"/api/runs/{begun}/pause/").json()["status"] == "paused"

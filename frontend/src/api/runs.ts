@@ -61,6 +61,10 @@ export function pauseRun(id: string) {
   return unwrap(client.POST("/api/runs/{id}/pause/", { params: at(id) }));
 }
 
+export function finishRunNow(id: string) {
+  return unwrap(client.POST("/api/runs/{id}/finish-now/", { params: at(id) }));
+}
+
 export function cancelRun(id: string) {
   return unwrap(client.POST("/api/runs/{id}/cancel/", { params: at(id) }));
 }

@@ -3137,6 +3137,12 @@ export interface components {
              * @enum {string}
              */
             status: "queued" | "running" | "waiting" | "paused" | "succeeded" | "partial" | "failed" | "cancelled";
+            /**
+             * @description * `answer` - answer
+             *     * `provider` - provider
+             * @enum {string|null}
+             */
+            waiting_for: "answer" | "provider" | null;
             message: string;
             progress: components["schemas"]["FormProgress"] | null;
             new_rows: components["schemas"]["FormNewRows"] | null;

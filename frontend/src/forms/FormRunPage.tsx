@@ -7,7 +7,7 @@ import { usePageTitle } from "../shell/Page";
 import { ActionDialog } from "../ui/ActionDialog";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatCost, formatCount } from "../ui/format";
-import { STATUSES, StatusBadge } from "../ui/StatusBadge";
+import { STATUSES, StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
 import { Column, isAbsent, Unloaded } from "./Column";
 import classes from "./forms.module.css";
@@ -95,7 +95,7 @@ function RunCard({ form, run }: Props) {
     mutationFn: () => retryRun(form, run.id),
   });
   // Where the badge says it all, the message is only read out.
-  const Message = run.message === `${STATUSES[run.status].label}.` ? VisuallyHidden : "div";
+  const Message = run.message === `${STATUSES[statusOf(run)].label}.` ? VisuallyHidden : "div";
   // Start is at the foot of a long page, and this one begins at its top.
   useEffect(() => void window.scrollTo(0, 0), []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: Start, Cancel and Retry each take the focus with them when they go
@@ -115,7 +115,7 @@ function RunCard({ form, run }: Props) {
               {!!run.cost && ` · ${formatCost(run.cost)}${isMoving(run) ? " so far" : ""}`}
             </Text>
           </div>
-          <StatusBadge status={run.status} />
+          <StatusBadge status={statusOf(run)} />
         </Group>
         <Bar run={run} />
         <Message role="status">{run.message}</Message>

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { Pager } from "../ui/Pager";
-import { StatusBadge } from "../ui/StatusBadge";
+import { StatusBadge, statusOf } from "../ui/StatusBadge";
 import { TimeAgo } from "../ui/TimeAgo";
 import classes from "./forms.module.css";
 import { RUNS_IN_A_PAGE, runPath, useRuns } from "./requests";
@@ -33,7 +33,7 @@ export function YourRuns({ form }: { form: string }) {
                       {run.progress && ` · ${describeProgress(run)}`}
                     </Text>
                   </div>
-                  <StatusBadge status={run.status} />
+                  <StatusBadge status={statusOf(run)} />
                   <ChevronRight size={16} />
                 </Link>
               </li>

@@ -1,4 +1,5 @@
 import { Group, Stack } from "@mantine/core";
+import { lazy } from "react";
 import { Navigate, useParams } from "react-router";
 import type { LoopCounts } from "../api/types";
 import { useCorrections } from "../corrections/following";
@@ -33,6 +34,8 @@ import { RunSavings, RunStats } from "./summary/RunStats";
 import { TabSwitch, tabsOf } from "./tabs";
 import { useOpensOnReport } from "./useOpensOnReport";
 import { useView } from "./useView";
+
+const ProviderNotice = lazy(() => import("./actions/ProviderNotice"));
 
 /** Comes first in the tab's title, where little else fits. */
 function tabProgress(status: Status, counts: LoopCounts | undefined): string {
@@ -85,6 +88,7 @@ function LiveRun({ runId }: { runId: string }) {
             <StopNotice run={run} />
             <UnmetNotice run={run} />
             {!hasEnded(run.status) && <WaitingNotice run={run} />}
+            <OnDemand>{run.provider && <ProviderNotice run={run} provider={run.provider} />}</OnDemand>
             <FailuresElsewhere run={run} shown={tab.value === "table" ? loop?.id : undefined} />
             <Fallbacks run={run} />
             <CorrectionsElsewhere run={run} count={corrections?.elsewhere} />

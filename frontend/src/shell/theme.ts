@@ -49,6 +49,7 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--mantine-color-green-light-color": "#136c3a",
     "--mantine-color-yellow-light-color": "#8a4b00",
     "--mantine-color-orange-light-color": "#9a3c06",
+    "--mantine-color-cyan-light-color": "#0b6172",
   },
   dark: {
     "--app-border": colors.dark[5],

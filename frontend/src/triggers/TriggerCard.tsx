@@ -131,7 +131,11 @@ export function TriggerCard({ flow, trigger, inputs, url, editing }: Props) {
         </Stack>
       )}
       {fault && (
-        <Alert color="orange" p="xs" style={{ overflowWrap: "anywhere" }}>
+        <Alert
+          color={trigger.last_run?.waiting_for === "provider" ? "gray" : "orange"}
+          p="xs"
+          style={{ overflowWrap: "anywhere" }}
+        >
           The last {occasion} started no run. {fault}
         </Alert>
       )}

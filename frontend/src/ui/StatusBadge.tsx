@@ -5,6 +5,7 @@ import {
   Clock,
   Flag,
   History,
+  Hourglass,
   Loader,
   type LucideIcon,
   Minus,
@@ -16,12 +17,13 @@ import {
 import type { Iteration, RunStatus, StepRecord } from "../api/types";
 
 export type Status =
-  RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed" | "stale" | "flagged";
+  RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed" | "stale" | "flagged" | "at_provider";
 
 export const STATUSES: Record<Status, { label: string; color: string; Icon: LucideIcon }> = {
   queued: { label: "Queued", color: "gray", Icon: Clock },
   running: { label: "Running", color: "blue", Icon: Loader },
   waiting: { label: "Waiting", color: "yellow", Icon: User },
+  at_provider: { label: "At provider", color: "cyan", Icon: Hourglass },
   paused: { label: "Paused", color: "yellow", Icon: Pause },
   succeeded: { label: "Done", color: "green", Icon: Check },
   partial: { label: "Partly done", color: "orange", Icon: TriangleAlert },
@@ -35,7 +37,13 @@ export const STATUSES: Record<Status, { label: string; color: string; Icon: Luci
 };
 
 /** How a run or an item reads, which is worse than its status if what is inside it failed. */
-export function statusOf(thing: { status: Status; all_failed?: boolean; is_partial?: boolean }): Status {
+export function statusOf(thing: {
+  status: Status;
+  all_failed?: boolean;
+  is_partial?: boolean;
+  waiting_for?: string | null;
+}): Status {
+  if (thing.status === "waiting" && thing.waiting_for === "provider") return "at_provider";
   if (thing.all_failed) return "all_failed";
   return thing.is_partial ? "partial" : thing.status;
 }

@@ -51,6 +51,11 @@ export function formatRate(perSecond: number): string {
   return `${(perSecond * 60).toFixed(1)} / min`;
 }
 
+/** "Tue 2:05 PM", for a time within a few days. */
+export function formatMoment(time: string): string {
+  return new Date(time).toLocaleString(LOCALE, { weekday: "short", hour: "numeric", minute: "2-digit" });
+}
+
 export function formatAgo(time: string, now: number): string {
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
   if (minutes < 1) return "just now";

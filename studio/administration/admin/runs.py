@@ -8,6 +8,7 @@ from django.utils.html import format_html, format_html_join
 from graph.problems import Refusal
 from runtime.usage import Caps
 from studio.administration.pages import Page, ReadOnly, Undeletable, badge, link
+from studio.asks.models import waiting_for
 from studio.execution import lifecycle
 from studio.execution.starting import checks
 from studio.execution.starting.duplicates import resuming
@@ -16,6 +17,7 @@ from studio.execution.starting.run_requests import record, request_for
 from studio.flows.models import Flow
 from studio.runs.counts import cost_text, summary
 from studio.runs.models import ItemEdit, Run, Status
+from studio.runs.provider_waits import open_batches
 
 LONGEST_CAUSE = 120
 
@@ -46,13 +48,13 @@ class Flows(admin.RelatedFieldListFilter):
 
 @admin.register(Run)
 class RunAdmin(ReadOnly, Undeletable, Page):
-    """Everything shown is kept on the run's own row, so no page reads its items."""
+    """No page reads a run's items: their counts are kept on its own row."""
 
     list_display = ["__str__", "workspace", "state", "outcome", "spent", "by", "began"]
     list_filter = ["status", "created_at", OriginFilter, "workspace", ("flow", Flows)]
     search_fields = ["flow__name", "error", "=id"]
     fields = ["id", "workspace", "flow", "version", "state", "error", "reason", "items", "tokens", "spent", "by"]
-    fields += ["parent", "retry_of", "retried_as", "created_at", "finished_at"]
+    fields += ["provider_batches", "parent", "retry_of", "retried_as", "created_at", "finished_at"]
     actions = ["retry", "resume", "pause", "cancel"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -66,6 +68,8 @@ class RunAdmin(ReadOnly, Undeletable, Page):
 
     @admin.display(description="Status", ordering="status")
     def state(self, run: Run) -> str:
+        if waiting_for(run) == "provider":
+            return badge(Status.RUNNING, "At provider")
         return badge(Status.FAILED, "All failed") if run.all_failed else badge(run.status)
 
     def items(self, run: Run) -> str:
@@ -89,6 +93,14 @@ class RunAdmin(ReadOnly, Undeletable, Page):
     @admin.display(description="Started by")
     def by(self, run: Run) -> str:
         return ", by a ".join(map(str, filter(None, (run.started_by, run.triggered_by)))) or "-"
+
+    def provider_batches(self, run: Run) -> str:
+        """With the ids that the provider's own pages show."""
+        lines = (
+            (batch.provider_id or "Being submitted", f"{batch.finished:,} of {batch.lines:,}", batch.fault)
+            for batch in open_batches(run).order_by("created_at")
+        )
+        return format_html_join("", "<div>{}: {} requests finished. {}</div>", lines) or "-"
 
     def retried_as(self, run: Run) -> str:
         return format_html_join(", ", "{}", ([link(each)] for each in Run.summaries().filter(retry_of=run))) or "-"

@@ -137,6 +137,7 @@ class FormRunSerializer(serializers.Serializer[Any]):
     finished_at = serializers.DateTimeField(allow_null=True)
     files = texts()
     status = serializers.ChoiceField(Status.values)
+    waiting_for = serializers.ChoiceField(["answer", "provider"], allow_null=True)
     message = serializers.CharField()
     progress = FormProgressSerializer(allow_null=True)
     new_rows = FormNewRowsSerializer(allow_null=True)

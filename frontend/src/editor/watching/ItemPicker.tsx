@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import type { TrailItem } from "../../api/reports";
 import type { Run } from "../../api/types";
 import { mapQuery } from "../../execution/queries";
+import { isAtProvider, shownStatus } from "../../execution/waits";
 import { formatCount } from "../../ui/format";
 import { IconButton } from "../../ui/IconButton";
 import { StatusBadge, statusOf } from "../../ui/StatusBadge";
@@ -73,7 +74,9 @@ export function ItemPicker({ run, item, places, onChoose }: Props) {
           />
         ))
       )}
-      {innermost && <StatusBadge status={statusOf(innermost)} />}
+      {innermost && (
+        <StatusBadge status={shownStatus(statusOf(innermost), isAtProvider(run, innermost.loop))} />
+      )}
       {innermost?.value && (
         <span className={classes.item} title={innermost.value}>
           {innermost.value}

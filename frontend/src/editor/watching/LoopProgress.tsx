@@ -1,5 +1,6 @@
+import { shownStatus } from "../../execution/waits";
 import { formatCount } from "../../ui/format";
-import type { Status } from "../../ui/StatusBadge";
+import { STATUSES, type Status } from "../../ui/StatusBadge";
 import { LOOP_HEADER } from "../document/geometry";
 import type { Progress, StepCounts } from "./overlay";
 import { Tag } from "./StepStatus";
@@ -39,6 +40,8 @@ export function LoopProgress({ id }: { id: string }) {
   }
   const { succeeded, failed, waiting, total } = progress;
   const state = stateOf(counts, progress);
+  const wait = shownStatus("waiting", progress.atProvider);
+  const waits = `${formatCount(waiting)} ${STATUSES[wait].label.toLowerCase()}`;
   const text = `${wording(progress)}${state === "partial" && !failed ? ", some only partly" : ""}`;
   return (
     <span className={classes.progress}>
@@ -48,8 +51,8 @@ export function LoopProgress({ id }: { id: string }) {
         </Tag>
       )}
       {waiting > 0 && (
-        <Tag status="waiting" label={`${formatCount(waiting)} waiting`}>
-          {formatCount(waiting)} waiting
+        <Tag status={wait} label={waits}>
+          {waits}
         </Tag>
       )}
       <Tag status={state === "waiting" ? "queued" : state} label={text}>
@@ -58,7 +61,11 @@ export function LoopProgress({ id }: { id: string }) {
       {succeeded + failed < total && state !== "succeeded" && state !== "partial" && (
         <span className={classes.bar} style={{ top: LOOP_HEADER }} aria-hidden>
           {BAR.map((part) => (
-            <span key={part} data-status={part} style={{ width: `${(100 * progress[part]) / total}%` }} />
+            <span
+              key={part}
+              data-status={part === "waiting" ? wait : part}
+              style={{ width: `${(100 * progress[part]) / total}%` }}
+            />
           ))}
         </span>
       )}

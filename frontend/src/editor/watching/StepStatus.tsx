@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { shownStatus } from "../../execution/waits";
 import { formatCompact, formatCount } from "../../ui/format";
 import { STATUSES, type Status } from "../../ui/StatusBadge";
 import { STEP_STATES } from "./overlay";
@@ -40,13 +41,14 @@ export function StepStatus({ id }: { id: string }) {
   return (
     <span className={classes.status}>
       {shown.map((state) => {
-        const { label } = STATUSES[state];
+        const status = shownStatus(state, counts.atProvider);
+        const { label } = STATUSES[status];
         return counts.once ? (
-          <Tag key={state} status={state} label={label}>
+          <Tag key={state} status={status} label={label}>
             {label}
           </Tag>
         ) : (
-          <Tag key={state} status={state} label={`${formatCount(counts[state])} ${label.toLowerCase()}`}>
+          <Tag key={state} status={status} label={`${formatCount(counts[state])} ${label.toLowerCase()}`}>
             {state === "skipped" ? label : formatCompact(counts[state])}
           </Tag>
         );
@@ -71,8 +73,10 @@ export function StepStatus({ id }: { id: string }) {
 /** What the step gave for the chosen item, or else its children. */
 export function StepValue({ id, children }: { id: string; children: ReactNode }) {
   const summary = useOverlay(({ path }) => path?.results.get(id));
+  const atProvider = useOverlay(({ stepCounts }) => stepCounts.get(id)?.atProvider ?? false);
   if (!summary || (summary.status === "succeeded" && !summary.value)) return children;
-  const status = summary.fell_back || summary.is_partial ? "partial" : summary.status;
+  const status =
+    summary.fell_back || summary.is_partial ? "partial" : shownStatus(summary.status, atProvider);
   const { label } = STATUSES[status];
   const text = summary.fell_back ? `Used its fallback: ${summary.value}` : summary.value || label;
   return (

@@ -1,13 +1,14 @@
 import type { StepSummary, Trail } from "../../api/reports";
 import type { LoopCounts, Run, RunStatus } from "../../api/types";
+import { isAtProvider, type Waits } from "../../execution/waits";
 import { isEntry } from "../document/edges";
 import { type FlowDocument, type FlowEdge, findNode } from "../document/model";
 
 export const STEP_STATES = ["succeeded", "failed", "waiting", "running", "skipped"] as const;
 
 /** `once` is set for a step outside every loop, which has a state and needs no count. */
-export type StepCounts = Run["nodes"][string] & { once: boolean };
-export type Progress = LoopCounts & { isTrial: boolean; runStatus: RunStatus };
+export type StepCounts = Run["nodes"][string] & { once: boolean; atProvider: boolean };
+export type Progress = LoopCounts & { isTrial: boolean; runStatus: RunStatus; atProvider: boolean };
 type Result = Pick<StepSummary, "status" | "value" | "port" | "fell_back" | "is_partial">;
 
 /** A run as the canvas shows it. Every entry is flat, so that a card can tell cheaply that its own is unchanged. */
@@ -23,7 +24,7 @@ export const NO_OVERLAY: Overlay = { stepCounts: new Map(), loops: new Map() };
 /** A card has room for about this much of a text that is still coming, and its end is the news. */
 const TAIL = 24;
 
-type Shown = Pick<Run, "status" | "trial" | "focus" | "outline" | "nodes" | "loops">;
+type Shown = Pick<Run, "status" | "trial" | "focus" | "loops"> & Waits;
 type InFlight = StepSummary & { text?: string };
 
 function resultOf({ status, value, port, text, fell_back, is_partial }: InFlight): Result {
@@ -36,9 +37,19 @@ export function overlayOf(run: Shown, trail?: Trail, inFlight: InFlight[] = []):
   const top = new Set(run.outline.filter(({ parent }) => parent === null).map(({ id }) => id));
   // A trial of one step records the steps that it leaves out as skipped, which says nothing about the flow.
   const counted = Object.entries(run.nodes).filter(([, { skipped }]) => !(run.focus && skipped));
-  const stepCounts = new Map(counted.map(([id, counts]) => [id, { ...counts, once: top.has(id) }]));
+  const stepCounts = new Map(
+    counted.map(([id, counts]) => [
+      id,
+      { ...counts, once: top.has(id), atProvider: counts.waiting > 0 && isAtProvider(run, id) },
+    ]),
+  );
   const about = { isTrial: run.trial !== null, runStatus: run.status };
-  const loops = new Map(Object.entries(run.loops).map(([id, counts]) => [id, { ...counts, ...about }]));
+  const loops = new Map(
+    Object.entries(run.loops).map(([id, counts]) => [
+      id,
+      { ...counts, ...about, atProvider: isAtProvider(run, id) },
+    ]),
+  );
   if (!trail) return { stepCounts, loops };
 
   const steps = [...trail.steps, ...inFlight].filter(({ node }) => stepCounts.has(node));

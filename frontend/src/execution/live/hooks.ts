@@ -3,15 +3,45 @@ import { useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/react/shallow";
 import { isDenied } from "../../api/client";
+import type { Run } from "../../api/types";
 import { hasEnded } from "../progress";
 import { runQuery } from "../queries";
 import { liveRuns, watchRun } from "./connection";
 import { leadsTo, type StepInFlight } from "./messages";
 
+const STOPPING_MS = 2000;
+// The answers that a stopped batch had finished reach their rows just after it has gone.
+const AFTERMATH_MS = 60_000;
+
+/** An ended run has no socket, but its rows and its cost still change when the provider has stopped its batch. */
+function useStoppingBatch(run: Run | undefined) {
+  const queryClient = useQueryClient();
+  const hasBatch = Boolean(run?.provider);
+  const [hadBatch, setHadBatch] = useState(false);
+  useEffect(() => {
+    if (hasBatch) return setHadBatch(true);
+    const timer = setTimeout(() => setHadBatch(false), AFTERMATH_MS);
+    return () => clearTimeout(timer);
+  }, [hasBatch]);
+  const id = hadBatch && run && hasEnded(run.status) ? run.id : undefined;
+  useEffect(() => {
+    if (!id) return;
+    const { queryKey } = runQuery(id);
+    const timer = setInterval(async () => {
+      const before = queryClient.getQueryData(queryKey)?.seq;
+      await queryClient.refetchQueries({ queryKey }, { cancelRefetch: false });
+      if (queryClient.getQueryData(queryKey)?.seq !== before)
+        await queryClient.invalidateQueries({ queryKey: ["run", id] });
+    }, STOPPING_MS);
+    return () => clearInterval(timer);
+  }, [queryClient, id]);
+}
+
 /** A run, with everything fetched about it kept current until it ends. */
 export function useLiveRun(runId: string) {
   const queryClient = useQueryClient();
   const { data: run, error, refetch } = useQuery(runQuery(runId));
+  useStoppingBatch(run);
   const dropped = useStore(liveRuns, (runs) => runs[runId]?.dropped ?? false);
   const live = run !== undefined && !hasEnded(run.status);
   useEffect(() => (live ? watchRun(queryClient, runId) : undefined), [queryClient, runId, live]);

@@ -10,6 +10,8 @@ export type RunState = Pick<
   Run,
   | "seq"
   | "status"
+  | "waiting_for"
+  | "provider"
   | "all_failed"
   | "error"
   | "reason"
@@ -37,7 +39,19 @@ export function applyToRun(run: Run, state: RunState): Run {
   if (state.seq <= run.seq) return run;
   const { seq, status, all_failed, error, reason, loops, reused_rows, nodes } = state;
   const { usage, cost, tokens_estimated, made, saved, unchanged_rows, new_rows } = state;
-  const progress = { seq, status, all_failed, error, reason, loops, reused_rows, nodes };
+  const { waiting_for, provider } = state;
+  const progress = {
+    seq,
+    status,
+    all_failed,
+    error,
+    reason,
+    loops,
+    reused_rows,
+    nodes,
+    waiting_for,
+    provider,
+  };
   return { ...run, ...progress, usage, cost, tokens_estimated, made, saved, unchanged_rows, new_rows };
 }
 

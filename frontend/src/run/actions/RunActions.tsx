@@ -27,6 +27,8 @@ function CancelDialog({ run, onClose }: { run: Run; onClose: () => void }) {
       <Text size="sm">
         Calls in flight are abandoned{run.open_asks > 0 && ", and open questions leave the inbox"}. Finished
         items are kept, and a retry would reuse them.
+        {run.provider &&
+          " The batch is cancelled at the provider too, and what it has finished is billed and kept."}
       </Text>
     </ActionDialog>
   );

@@ -9,6 +9,7 @@ import { RowState } from "../../corrections/marks";
 import { filesIn } from "../../documents/file";
 import { itemQuery } from "../../execution/queries";
 import { formatPath, viewSearch } from "../../execution/view";
+import { isItemAtProvider, shownStatus } from "../../execution/waits";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { IconButton } from "../../ui/IconButton";
 import { Loading } from "../../ui/Loading";
@@ -96,7 +97,7 @@ export function ItemDrawer({ run, loop, path }: { run: Run; loop: OutlineNode; p
           <Title order={2}>{title}</Title>
           {item.data && !isMissing && (
             <RowState
-              status={statusOf(item.data)}
+              status={shownStatus(statusOf(item.data), isItemAtProvider(run, item.data.steps))}
               stale={item.data.stale}
               corrections={item.data.corrections}
             />

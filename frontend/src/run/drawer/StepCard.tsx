@@ -10,6 +10,7 @@ import { StreamedText } from "../../execution/live/StreamedText";
 import { RowEffect } from "../../execution/RowEffect";
 import { describeUsage, SharedNote, StepError, StepOutput } from "../../execution/StepResult";
 import { viewSearch } from "../../execution/view";
+import { isAtProvider, shownStatus } from "../../execution/waits";
 import { KindIcon } from "../../ui/KindIcon";
 import { type Status, StatusBadge } from "../../ui/StatusBadge";
 import classes from "./StepCard.module.css";
@@ -44,7 +45,7 @@ function hadTrouble(run: Run, id: string): boolean {
 
 function statusShown(run: Run, node: OutlineNode, step: StepRecord, ended: boolean): Status {
   const { status } = step;
-  if (ended && status === "waiting") return "cancelled";
+  if (status === "waiting") return ended ? "cancelled" : shownStatus(status, isAtProvider(run, node.id));
   // The counts of an inner loop are those of all its passes, and say nothing of this one.
   if (status !== "succeeded" || node.parent || !hadTrouble(run, node.id))
     return step.partly_done ? "partial" : status;
@@ -53,7 +54,7 @@ function statusShown(run: Run, node: OutlineNode, step: StepRecord, ended: boole
 }
 
 function Outcome({ run, node, step, live, ended, isStale }: Omit<StepCardProps, "table">) {
-  if (live) return <StatusBadge status={live.status} />;
+  if (live) return <StatusBadge status={shownStatus(live.status, isAtProvider(run, node.id))} />;
   if (!step) return ended && <StatusBadge status="not_run" />;
   if (isChoice(node, step)) {
     return (

@@ -6,6 +6,7 @@ import type { Pass } from "../../api/runs";
 import type { Run } from "../../api/types";
 import { hasEnded } from "../../execution/progress";
 import { mapQuery } from "../../execution/queries";
+import { isAtProvider } from "../../execution/waits";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../ui/format";
 import { drawMap } from "./drawMap";
@@ -33,6 +34,7 @@ export function ItemMap({ run, pass, total, chosen, onChoose }: Props) {
     placeholderData: keepPreviousData,
   });
   const map = query.data;
+  const atProvider = isAtProvider(run, pass.loop);
   const squares = map?.cells.length ?? Math.ceil(total / Math.ceil(total / asked));
   const grid = useMemo(() => layOutGrid(squares, width), [squares, width]);
   const height = width ? grid.rows * grid.pitch : 0;
@@ -40,8 +42,15 @@ export function ItemMap({ run, pass, total, chosen, onChoose }: Props) {
   useEffect(() => {
     const position = chosen !== undefined && map?.indexes ? map.indexes.indexOf(chosen) : chosen;
     if (canvas.current && map)
-      drawMap(canvas.current, { map, grid, width, scheme, chosen: position === -1 ? undefined : position });
-  }, [map, grid, width, scheme, chosen]);
+      drawMap(canvas.current, {
+        map,
+        grid,
+        width,
+        scheme,
+        atProvider,
+        chosen: position === -1 ? undefined : position,
+      });
+  }, [map, grid, width, scheme, atProvider, chosen]);
 
   const squareUnder = ({ nativeEvent }: MouseEvent) =>
     squareAt(grid, nativeEvent.offsetX, nativeEvent.offsetY);
@@ -55,7 +64,7 @@ export function ItemMap({ run, pass, total, chosen, onChoose }: Props) {
           fz="xs"
           position="top"
           disabled={hovered === null}
-          label={hovered !== null && describeSquare(map, hovered, hasEnded(run.status))}
+          label={hovered !== null && describeSquare(map, hovered, hasEnded(run.status), atProvider)}
         >
           <div>
             <canvas

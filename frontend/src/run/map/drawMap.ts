@@ -1,13 +1,14 @@
 import type { ItemMap } from "../../api/types";
 import { cornerOf, type Grid, type Shade, squareOf } from "./grid";
 
-const PALETTES: Record<"light" | "dark", Record<Shade | "chosen", string>> = {
+const PALETTES: Record<"light" | "dark", Record<Shade | "chosen" | "at_provider", string>> = {
   light: {
     succeeded: "#5fca8f",
     partial: "#e8590c",
     failed: "#d92d20",
     running: "#3b6cf6",
     waiting: "#f5a00b",
+    at_provider: "#a9dcec",
     queued: "#e6e9ef",
     chosen: "#1a1f2e",
   },
@@ -17,6 +18,7 @@ const PALETTES: Record<"light" | "dark", Record<Shade | "chosen", string>> = {
     failed: "#ff6b6b",
     running: "#6b93ff",
     waiting: "#f5b93b",
+    at_provider: "#2b6478",
     queued: "#2e3442",
     chosen: "#ffffff",
   },
@@ -30,10 +32,14 @@ interface Picture {
   grid: Grid;
   width: number;
   scheme: "light" | "dark";
+  atProvider: boolean;
   chosen: number | undefined;
 }
 
-export function drawMap(canvas: HTMLCanvasElement, { map, grid, width, scheme, chosen }: Picture): void {
+export function drawMap(
+  canvas: HTMLCanvasElement,
+  { map, grid, width, scheme, atProvider, chosen }: Picture,
+): void {
   const context = canvas.getContext("2d");
   if (!context) return;
   const scale = window.devicePixelRatio;
@@ -46,7 +52,7 @@ export function drawMap(canvas: HTMLCanvasElement, { map, grid, width, scheme, c
   const paint = (square: number, state: Shade, side: number) => {
     const { x, y } = cornerOf(grid, square);
     const inset = (size - side) / 2;
-    context.fillStyle = palette[state];
+    context.fillStyle = palette[state === "waiting" && atProvider ? "at_provider" : state];
     if (state === "partial") {
       // A triangle, as on its badge, since orange is near both the red of failed and the yellow of waiting.
       context.beginPath();

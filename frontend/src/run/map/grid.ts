@@ -78,10 +78,10 @@ export function positionOf({ positions }: ItemMap, square: number): number {
 }
 
 /** "Item 12: failed", or "Items 29–56: 26 done, 2 failed". */
-export function describeSquare(map: ItemMap, square: number, ended: boolean): string {
+export function describeSquare(map: ItemMap, square: number, ended: boolean, atProvider = false): string {
   const { size, tallies, counts, indexes } = map;
   const label = (shade: Shade) =>
-    (shade === "partial" ? STATUSES.partial.label : stateLabel(shade, ended)).toLowerCase();
+    (shade === "partial" ? STATUSES.partial.label : stateLabel(shade, ended, atProvider)).toLowerCase();
   const number = (position: number) => formatCount((indexes?.[position] ?? position) + 1);
   const first = number(square * size);
   if (!tallies) return `Item ${first}: ${label(squareOf(map, square).urgent)}`;

@@ -5,6 +5,7 @@ import type { TableRow } from "../../api/types";
 import { RowState, UnseenMark } from "../../corrections/marks";
 import type { Target } from "../../corrections/requests";
 import { formatPath } from "../../execution/view";
+import { shownStatus } from "../../execution/waits";
 import { formatDuration } from "../../ui/format";
 import { statusOf } from "../../ui/StatusBadge";
 import { Cells, RunningCells } from "./Cells";
@@ -21,6 +22,7 @@ interface Props {
   isFollowed: boolean;
   /** None while its page loads. */
   row: TableRow | undefined;
+  isAtProvider: boolean;
   columns: Column[];
   position: number;
   top: number;
@@ -41,6 +43,7 @@ export const ItemRow = memo(function ItemRow({
   loop,
   isFollowed,
   row,
+  isAtProvider,
   columns,
   position,
   top,
@@ -110,7 +113,11 @@ export const ItemRow = memo(function ItemRow({
       </td>
       <td>
         <span className={classes.label} title={row.error ?? undefined}>
-          <RowState status={statusOf(row)} stale={row.stale} corrections={row.corrections} />
+          <RowState
+            status={shownStatus(statusOf(row), isAtProvider)}
+            stale={row.stale}
+            corrections={row.corrections}
+          />
         </span>
       </td>
       <RowCells

@@ -5,6 +5,7 @@ import type { ItemQuery } from "../../api/runs";
 import type { OutlineNode, Run } from "../../api/types";
 import { NO_CHOICES, useColumnChoices } from "../../execution/columnChoices";
 import { formatPath } from "../../execution/view";
+import { isItemAtProvider } from "../../execution/waits";
 import { ErrorNotice } from "../../ui/ErrorNotice";
 import { useView } from "../useView";
 import { type Column, widthOf } from "./columns";
@@ -178,6 +179,7 @@ export function ItemTable({ run, loop, query, counted, scoring, toolbar, empty }
                   loop={loop.id}
                   isFollowed={followed.includes(position)}
                   row={fetched.rows[index]}
+                  isAtProvider={isItemAtProvider(run, fetched.rows[index]?.stops ?? [])}
                   columns={columns}
                   position={position}
                   top={rowWindow.topOf(position)}

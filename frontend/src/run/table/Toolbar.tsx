@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { OutlineNode, Run } from "../../api/types";
 import { hasEnded } from "../../execution/progress";
 import { formatPath, STATE_FILTERS, type StateFilter, viewSearch } from "../../execution/view";
+import { isAtProvider } from "../../execution/waits";
 import { formatCount, formatPlural } from "../../ui/format";
 import { Picker } from "../../ui/Picker";
 import { begunLoops } from "../outline";
@@ -75,11 +76,12 @@ function RowPicker({ lists }: { lists: ListColumn[] }) {
 interface StatePickerProps {
   counts: FilterCounts;
   ended: boolean;
+  atProvider: boolean;
   value: StateFilter | undefined;
   onChange: (state: StateFilter | undefined) => void;
 }
 
-function StatePicker({ counts, ended, value, onChange }: StatePickerProps) {
+function StatePicker({ counts, ended, atProvider, value, onChange }: StatePickerProps) {
   // While the run moves its usual states stay put, so that none slips from under the pointer.
   const usual = ended ? ["succeeded", "failed"] : ["succeeded", "failed", "running", "queued"];
   const shown = STATE_FILTERS.filter(
@@ -87,7 +89,7 @@ function StatePicker({ counts, ended, value, onChange }: StatePickerProps) {
   );
   const options = shown.map((state) => ({
     value: state,
-    label: `${stateLabel(state, ended)} ${formatCount(counts[state])}`,
+    label: `${stateLabel(state, ended, atProvider)} ${formatCount(counts[state])}`,
   }));
   return (
     <SegmentedControl
@@ -124,6 +126,7 @@ export function Toolbar({ run, loop, counts, scoring, found, columns, lists, isW
       <StatePicker
         counts={counts}
         ended={hasEnded(run.status)}
+        atProvider={isAtProvider(run, loop.id)}
         value={view.state}
         onChange={(state) => setView(withFilter(view, { state, cause: undefined }))}
       />

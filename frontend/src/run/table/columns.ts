@@ -176,7 +176,10 @@ function noteOn(
   if (stop)
     return stop.status === "waiting" && row.status === "not_run"
       ? undefined
-      : { text: stop.status, tone: "muted" };
+      : {
+          text: stop.status === "waiting" && node.kind === "llm" ? "in a batch" : stop.status,
+          tone: "muted",
+        };
   const live = inFlight.find((each) => each.node === node.id);
   if (!live) return undefined;
   if (live.status === "succeeded") return { text: live.value };

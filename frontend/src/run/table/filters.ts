@@ -1,4 +1,5 @@
 import type { StateFilter, View } from "../../execution/view";
+import { shownStatus } from "../../execution/waits";
 import { STATUSES } from "../../ui/StatusBadge";
 
 type Filter = Pick<View, "state" | "only" | "cause" | "search" | "where" | "sort" | "unnest">;
@@ -21,7 +22,7 @@ export function isFiltered({ only, search, where }: View): boolean {
 
 const KINDS_OF_DONE = { new: "New", unchanged: "Unchanged", reused: "Reused" };
 
-export function stateLabel(state: StateFilter, ended: boolean): string {
+export function stateLabel(state: StateFilter, ended: boolean, atProvider: boolean): string {
   if (state === "new" || state === "unchanged" || state === "reused") return KINDS_OF_DONE[state];
-  return STATUSES[state === "queued" && ended ? "not_run" : state].label;
+  return STATUSES[state === "queued" && ended ? "not_run" : shownStatus(state, atProvider)].label;
 }

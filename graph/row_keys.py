@@ -12,10 +12,32 @@ from graph.templates.syntax import Expression, split
 from graph.values import MISSING, as_text
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+# The identities of rows with one key share their first half. In all but the first, a letter that is no digit follows.
+_STEM, _LATER = 16, "x"
 
 
 def text_digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def twin(identity: str, number: int) -> str:
+    """The identity of the row that has the same key as the first, `identity`, and so many such rows before it."""
+    stem = identity[:_STEM]
+    return f"{stem}{_LATER}{text_digest(f'{stem}/{number}')[_STEM + 1 :]}" if number else identity
+
+
+def are_twins(one: str, other: str) -> bool:
+    """Whether those identities are one, or are of rows with one key. Such rows swap them when they change places."""
+    return one == other or (one[:_STEM] == other[:_STEM] and (is_later_twin(one) or is_later_twin(other)))
+
+
+def is_later_twin(identity: str) -> bool:
+    return len(identity) == 2 * _STEM and identity[_STEM] == _LATER
+
+
+def twins_between(identity: str) -> tuple[str, str]:
+    """The identities of all rows with that one's key sort between these two."""
+    return identity[:_STEM], identity[:_STEM] + "z"
 
 
 def value_digest(value: Any, seen_as: Callable[[Any], Any] = lambda value: value) -> str:

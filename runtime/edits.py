@@ -79,6 +79,16 @@ def find_edits(inputs: Mapping[str, Any], rounds: Sequence[ListEdits]) -> Change
     return changes
 
 
+def earlier_identities(rounds: Sequence[ListEdits]) -> dict[str, list[str]]:
+    """By each identity that an edited item has without a key, those of the items that it was made from."""
+    earlier: dict[str, list[str]] = {}
+    for edits in rounds:
+        for was, item in edits["items"].items():
+            for identity in set(Identifier().at([item], 0)):
+                earlier[identity] = [was, *earlier.get(was, ()), *earlier.get(identity, ())]
+    return earlier
+
+
 def with_changes(inputs: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
     edited = dict(inputs)
     for keys, items in changes.items():

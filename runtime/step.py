@@ -1,9 +1,11 @@
 """The base of every kind that can run."""
 
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from graph.kinds import Kind
 from graph.plan import PlanNode
+from runtime.calls.handovers import Doubt
 from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.errors import StepError
@@ -96,10 +98,22 @@ class AtMostOnce(Step):
 
     recorded = True
 
-    def addressees(self, services: Services) -> list[Any]:
-        """Whom it is for, as JSON. A row's earlier effect is found by these, whatever else has changed in it."""
+    def addressees(self) -> tuple[list[str], list[str]]:
+        """Whom it is for, and who else gets it, each sorted. Its `request` holds all but these."""
         raise NotImplementedError
 
-    def doubt(self, output: Any, error: StepError | None = None) -> StepError:
-        """Says that it may have happened, with that output. `error` is what has just kept that from being known."""
+    def without(self, addressees: Collection[str]) -> "AtMostOnce":
+        """The same for all but those."""
+        raise NotImplementedError
+
+    def output(self, services: Services, idempotency_key: str) -> Any:
+        """What it would give."""
+        raise NotImplementedError
+
+    def in_other_words(self, output: Any) -> Any:
+        """An earlier output, marked as not being what the step would do now."""
+        raise NotImplementedError
+
+    def doubt(self, doubt: Doubt, output: Any, error: StepError | None = None) -> StepError:
+        """Says why a person must decide. `error` is what has just kept the outcome from being known."""
         raise NotImplementedError

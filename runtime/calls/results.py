@@ -97,6 +97,9 @@ class ResultStore(Protocol):
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         """That item's latest calls with that request, the chain's first, and whether there may be candidates."""
 
+    async def calls_of_twins(self, key: str, item: str, scope: Scope) -> list[EarlierCall]:
+        """Those with that request of the other items that have this one's loop key."""
+
     async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
         """The step's other requests for that item, since that call was made."""
 
@@ -108,6 +111,12 @@ class ResultStore(Protocol):
 
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         """Some of the results of that request whose ids come next. Empty at the end."""
+
+    async def results_between(self, key: str, after: str, before: str) -> list[Result]:
+        """The first few of that request whose ids are between those."""
+
+    async def edited_from(self, identity: str) -> Sequence[str]:
+        """The identities that an item of the top run had before its cells were edited by hand."""
 
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         """None if it has not succeeded, or if the stored calls show that this run has given it to another claim."""

@@ -1,4 +1,4 @@
-"""What is reused, and why. The rules hold for questions and child runs too. Those for mail are in `handovers.py`.
+"""What is reused, and why, also of questions and child runs. The rules for mail are in `engine/mail_rules.py`.
 
 A call's key is a digest of its request. Neither the step's id nor the row is in it, so renaming a step, or changing a
 column that no step reads, costs nothing. Who may take a stored result depends on the sort of the call:
@@ -12,6 +12,7 @@ A read outside a loop is how a flow finds its new rows, and an effect outside on
 A retry is the same job again, so it takes everything, but only from its own chain of runs.
 A row with a key whose amount goes from 10 to 20 and back is sent three times: the second effect supersedes the first.
 So is a row whose result is corrected, and whose correction is then taken back, also if its item changes with the value.
+Rows that share a key share their effects, each of which serves one of them, so they may change places.
 A document without a key keeps its effects when its file is renamed, unless their requests hold the name.
 A row without a key keeps them when it goes from a workbook to CSV or back, though its numbers are spelled otherwise.
 
@@ -35,7 +36,7 @@ from weakref import WeakKeyDictionary
 from graph.large_values import ordered_digest
 from graph.made_rows import made_rows
 from graph.plan import Plan, PlanNode
-from graph.row_keys import text_digest, value_digest
+from graph.row_keys import are_twins, text_digest, value_digest
 from graph.rows import is_group
 from graph.spellings import differ_as_text, has_number_column, respelled
 from runtime.calls.pending import ParentItem
@@ -94,6 +95,8 @@ class Reuse:
     """Shared by a run, its retries, and the editor's trials and Run all after it."""
     since: int = 0
     """The stamp of the run that this one retries, or that that one does, and so on. Otherwise its own."""
+    campaign: int = 0
+    """In Run all and its retries: the stamp of the run that started afresh. Mails before it do not count."""
     has_earlier: bool = False
     """Whether any other run has, or may have, a stamp from `since` on in the chain."""
     whole_flow: bool = False
@@ -176,7 +179,6 @@ class Wanted:
     """Of an effect: the stamp of the latest correction or take-back that may have changed its request."""
     replaced: int = 0
     """The stamp of a run that did something else in its place under another item. What is older no longer holds."""
-    at_most_once: bool = False
 
 
 class Found(NamedTuple):
@@ -208,7 +210,7 @@ class ResultFinder:
     """Hands out stored results to the calls of one run."""
 
     def __init__(self, plan: Plan, reuse: Reuse, store: ResultStore | None, run_id: str) -> None:
-        self.plan, self.reuse, self._store, self._run_id = plan, reuse, store, run_id
+        self.plan, self.reuse, self.store, self._run_id = plan, reuse, store, run_id
         self.has_store = store is not None
         # This run's own results are all in use.
         self._first_id = first_id_before(reuse.stamp)
@@ -254,7 +256,7 @@ class ResultFinder:
         """The result to reuse, if any, and the `Idempotency-Key` of an effect that has or may have happened."""
         scope = self.reuse.scope(wanted.sort, in_list=self.is_in_list(wanted.node), repeated=wanted.frame.repeated)
         is_fresh = self.is_fresh(wanted)
-        if not (self._store and scope) or (is_fresh and Sort.EFFECT not in wanted.sort):
+        if not (self.store and scope) or (is_fresh and Sort.EFFECT not in wanted.sort):
             return None, ""
         own, has_candidates = await self._own_calls(wanted, scope)
         for earlier, call in {call.result: call for call in own if call.result and not is_fresh}.items():
@@ -283,19 +285,19 @@ class ResultFinder:
     async def find_own(self, wanted: Wanted, accepts: Accepts, at_hand: Sequence[Result]) -> Found | None:
         """For a step that shares: the result that the item had before. Those `at_hand` need not be read again."""
         scope = self.reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
-        if not (self._store and scope) or self.is_fresh(wanted):
+        if not (self.store and scope) or self.is_fresh(wanted):
             return None
         own, _ = await self._own_calls(wanted, scope)
         return await self._take_with_peers([call.result for call in own if call.result], wanted, accepts, at_hand)
 
     async def find_of_peers(self, wanted: Wanted, accepts: Accepts) -> Found | None:
         """For a step that shares: one that a peer has or had, also before a crash, or else one without a claim."""
-        if not self._store:
+        if not self.store:
             return None
         reuse, is_fresh = self.reuse, self.is_fresh(wanted)
         earlier = None if is_fresh else reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
         scope = earlier or Scope(reuse.chain, reuse.stamp, whole_flow=False)
-        stored = await self._store.results_of_peers(wanted.key, wanted.claim.peers, scope, reuse.stamp * is_fresh)
+        stored = await self.store.results_of_peers(wanted.key, wanted.claim.peers, scope, reuse.stamp * is_fresh)
         if found := await self._take_with_peers(stored, wanted, accepts):
             return found
         unclaimed = await self._unclaimed(wanted, earlier, accepts) if earlier else None
@@ -304,16 +306,16 @@ class ResultFinder:
     async def _take_with_peers(
         self, results: list[str], wanted: Wanted, accepts: Accepts, at_hand: Sequence[Result] = ()
     ) -> Found | None:
-        assert self._store
+        assert self.store
         claim = wanted.claim
         for stored in dict.fromkeys(results):
             is_held = (holder := self.taken.get(stored)) and _Holder.of(holder).item != claim.item
-            free = None if is_held else await self._store.result(stored, claim)
+            free = None if is_held else await self.store.result(stored, claim)
             result = free or next((each for each in at_hand if each.id == stored), None)
-            result = result or await self._store.shared_result(stored, claim.peers)
+            result = result or await self.store.shared_result(stored, claim.peers)
             if not (result and await accepts(result)):
                 continue
-            if free and self._hold(stored, wanted):
+            if free and self.hold(stored, wanted):
                 return Found(result, is_shared=False)
             if not (holder := self.taken.get(stored)) or _Holder.of(holder).peers == claim.peers:
                 return Found(result, is_shared=True)
@@ -321,23 +323,23 @@ class ResultFinder:
 
     async def _keeps_key(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """A success keeps its key if it was free to be taken, and so only the guardrail has turned it down."""
-        assert self._store
+        assert self.store
         if call.idempotency_key in ("", SPENT) or await self._is_superseded(call, wanted, scope):
             return False
         if call.result:
             keys = self.reuse.kept_keys
             is_done_again = self.is_fresh(wanted) or (keys and stamp_of(call.result) < keys.successes_since)
-            if is_done_again or not await self._store.result(call.result, wanted.claim):
+            if is_done_again or not await self.store.result(call.result, wanted.claim):
                 return False
-        return self._hold(call.result or call.idempotency_key, wanted)
+        return self.hold(call.result or call.idempotency_key, wanted)
 
     async def _is_superseded(self, call: EarlierCall, wanted: Wanted, scope: Scope) -> bool:
         """Whether the step has since done something else for this row, when it had other cells or corrections."""
-        assert self._store
+        assert self.store
         is_keyed, values = bool(self._row(wanted)), (wanted.claim.plain_item, self.reuse.parent_row)
         if not (is_keyed or wanted.corrected):
             return False
-        later = await self._store.later_effects(wanted.key, wanted.claim, scope, call)
+        later = await self.store.later_effects(wanted.key, wanted.claim, scope, call)
         if any(stamp < wanted.corrected or (is_keyed and (plain, row) != values) for plain, row, stamp in later):
             return True
         if (stamp_of(call.result) if call.result else call.sent) < self.reuse.parent_replaced:
@@ -345,7 +347,7 @@ class ResultFinder:
             return True
         if self.reuse.parent_items or wanted.corrected <= call.last_had:
             return False
-        replaced = await self._store.replaced_at(self._as_corrected(wanted, call, scope))
+        replaced = await self.store.replaced_at(self._as_corrected(wanted, call, scope))
         wanted.replaced = max(wanted.replaced, replaced)
         return bool(replaced)
 
@@ -368,23 +370,23 @@ class ResultFinder:
 
     async def _own_calls(self, wanted: Wanted, scope: Scope) -> tuple[list[EarlierCall], bool]:
         """This step's calls for this item, and then those of steps that have been renamed or changed since."""
-        assert self._store
+        assert self.store
         claim = wanted.claim
-        calls, has_candidates = await self._store.earlier_calls(
-            wanted.key, _in_other_file(claim), scope, self._first_id
-        )
+        calls, has_candidates = await self.store.earlier_calls(wanted.key, _in_other_file(claim), scope, self._first_id)
         calls = [call for call in calls if not await self._is_of_another_text(call, wanted)]
         if not calls and claim.plain_item not in ("", claim.item):
             # A key may have been added or removed. A document's whole value is its `plain_item` only beside a key.
             swapped = claim._replace(item=claim.plain_item, plain_item=claim.item)
-            calls, _ = await self._store.earlier_calls(wanted.key, swapped, scope, self._first_id)
+            calls, _ = await self.store.earlier_calls(wanted.key, swapped, scope, self._first_id)
+        if wanted.frame.identities and not self.reuse.parent_items and self._row(wanted):
+            calls += await self.store.calls_of_twins(wanted.key, claim.item, scope)
         own = [call for call in calls if call.claim.node == wanted.claim.node]
         inherited = [call for call in calls if call not in own and not self._is_another_step(call.claim, wanted)]
         return own + inherited, has_candidates
 
     async def _is_of_another_text(self, call: EarlierCall, wanted: Wanted) -> bool:
         """A row that spells a number otherwise is another one, unless a workbook says that its column holds numbers."""
-        assert self._store
+        assert self.store
         claim = wanted.claim
         if call.claim.items == claim.items or self.reuse.parent_items:
             return False
@@ -392,18 +394,18 @@ class ResultFinder:
         is_joined = claim.plain_item.startswith(UNNAMED) and any(each and each.lookups for each in made)
         if not (is_joined or claim.plain_item.startswith((IN_WORKBOOK, IN_TEXT))):
             return False
-        earlier = await self._store.items_of(wanted.key, call)
+        earlier = await self.store.items_of(wanted.key, call)
         return bool(earlier and differ_as_text(earlier[0], wanted.frame.items, earlier[1] | self.reuse.number_columns))
 
     async def _unclaimed(self, wanted: Wanted, scope: Scope, accepts: Accepts) -> Result | None:
-        assert self._store
+        assert self.store
         search = self._search(wanted.key, scope)
         async with search.lock:
             passed: list[Candidate] = []
             try:
                 while search.waiting or not search.is_done:
                     if not search.waiting:
-                        page = await self._store.candidates(wanted.key, scope, search.after)
+                        page = await self.store.candidates(wanted.key, scope, search.after)
                         search.waiting.extend(page)
                         search.after, search.is_done = page[-1].result if page else "", not page
                         continue
@@ -432,14 +434,15 @@ class ResultFinder:
     async def _stands(self, claim: Claim, wanted: Wanted) -> bool:
         """Whether the item that had a result is in this run too, and will want it for itself."""
         is_another_step = self._is_another_step(claim, wanted)
-        if is_another_step and (wanted.at_most_once or self.plan.nodes[claim.step_id].parent != wanted.node.parent):
+        if is_another_step and self.plan.nodes[claim.step_id].parent != wanted.node.parent:
             return True
-        for theirs, ours, items in zip(claim.items, wanted.claim.items, self._passes(wanted), strict=False):
+        for theirs, ours, items in zip(claim.items, wanted.claim.items, self.passes(wanted), strict=False):
             if theirs != ours:
                 if items:
-                    return await items.holds(theirs)
+                    # Rows with one key may have changed places, so the identity does not say which of them had it.
+                    return not are_twins(theirs, ours) and await items.holds(theirs)
                 # Either it is another step's child, or the parent's list is in another process. Rows may have gone.
-                return bool(self.parent_passes) or not self.reuse.parent_in_list or wanted.at_most_once
+                return bool(self.parent_passes) or not self.reuse.parent_in_list
         return is_another_step
 
     def _is_another_step(self, claim: Claim, wanted: Wanted) -> bool:
@@ -447,17 +450,14 @@ class ResultFinder:
         node = self.plan.nodes.get(claim.step_id)
         if node is None or claim.node == wanted.claim.node:
             return False
-        if wanted.at_most_once and node.kind is wanted.node.kind and claim.step != wanted.claim.step:
-            # It has been edited, and still wants its own: the key does not tell two steps' mails apart.
-            return True
         return node is wanted.node or self._step_digest(node) == claim.step
 
     async def _take(self, stored: str, wanted: Wanted, accepts: Accepts) -> Result | None:
-        assert self._store
-        result = await self._store.result(stored, wanted.claim)
-        return result if result and await accepts(result) and self._hold(stored, wanted) else None
+        assert self.store
+        result = await self.store.result(stored, wanted.claim)
+        return result if result and await accepts(result) and self.hold(stored, wanted) else None
 
-    def _hold(self, stored: str, wanted: Wanted) -> bool:
+    def hold(self, stored: str, wanted: Wanted) -> bool:
         """Whether that result or `Idempotency-Key` is now this call's. It awaits nothing, so no two find it free."""
         ours = _Holder(wanted.claim.item, self._run_id, wanted.claim.peers, wanted.claim.node)
         if holder := self.taken.get(stored):
@@ -471,7 +471,7 @@ class ResultFinder:
     def parent_item(self, wanted: Wanted, *, afresh: bool, is_turned_down: bool = False) -> ParentItem:
         """For a child run that this call starts. After an output that `is_turned_down`, it shares with no other."""
         peers = secrets.token_hex(8) if is_turned_down else self.peers(wanted.node, wanted.frame)
-        items, passes = (*wanted.claim.items, wanted.node.id), (*self._passes(wanted), None)
+        items, passes = (*wanted.claim.items, wanted.node.id), (*self.passes(wanted), None)
         claim, in_list, keys = wanted.claim, self.is_in_list(wanted.node), self.reuse.kept_keys
         if afresh:
             peers += str(self.reuse.stamp)
@@ -492,7 +492,7 @@ class ResultFinder:
             peers,
         )
 
-    def _passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
+    def passes(self, wanted: Wanted) -> tuple[PassItems | None, ...]:
         return (*(self.parent_passes or [None] * len(self.reuse.parent_items)), *wanted.frame.passes)
 
     def _is_in_list(self, node: PlanNode) -> bool:

@@ -98,6 +98,10 @@ class Reads:
     def through(cls, references: Iterable[Reference], element: str | None) -> "Reads":
         return cls(key for read in references if read.name == element for key, _ in read.keys or [(None, False)])
 
+    def names(self, column: str) -> bool:
+        """Whether it is read by its name, and not only as part of the whole item."""
+        return bare_name(column) in self._names
+
     def __contains__(self, column: str) -> bool:
         return None in self._names or (bool(self._names) if column == WHOLE else bare_name(column) in self._names)
 
@@ -157,7 +161,7 @@ class GoneRows:
                 is_like, differing = all(was.get(name) == cells[name] for name in key), frozenset()
             else:
                 is_like = 2 * len(was) > len(mark.cells) and len(differing) < len(was)
-            if is_like and all(name not in self._read and _is_date(item[name]) for name in differing):
+            if is_like and all(name not in self._read and is_date(item[name]) for name in differing):
                 yield identity, differing
 
     def found_in(self, rows: Iterable[tuple[int, str, Any]]) -> dict[str, str]:
@@ -192,5 +196,5 @@ class GoneRows:
         return self._marks[identity].number, identity
 
 
-def _is_date(cell: Any) -> bool:
+def is_date(cell: Any) -> bool:
     return isinstance(cell, str) and any(date_readings(cell.strip()))

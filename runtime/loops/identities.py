@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from graph.files import as_identified, as_unnamed
 from graph.made_rows import MadeRows
-from graph.row_keys import RowKey, text_digest, value_digest
+from graph.row_keys import RowKey, text_digest, twin, value_digest
 from graph.spellings import respelled
 from runtime.calls.reuse import UNNAMED
 from runtime.datasets.indexed import TemporaryDataset, indexed
@@ -95,7 +95,7 @@ class Identifier:
         outer_plain = outer.own if in_document else outer.plain
         plain = text_digest(f"{outer_plain}/{value}")
         if digests.keyed:
-            return Identity(text_digest(f"{outer.own}/{digests.keyed}/{equal_keys}"), plain)
+            return Identity(twin(text_digest(f"{outer.own}/{digests.keyed}/0"), equal_keys), plain)
         if outer.own != outer_plain:
             return Identity(text_digest(f"{outer.own}/{value}"), plain)
         if digests.unnamed or in_document:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from email.headerregistry import Address
 from email.message import EmailMessage
 from pathlib import Path
@@ -16,6 +16,7 @@ from graph.kinds import KindInfo, setting
 from graph.templates import TemplateError, compile_recipients
 from graph.templates.recipients import Recipient, written_out
 from graph.values import as_text, describe, quote
+from runtime.calls.handovers import Doubt
 from runtime.calls.results import Sort
 from runtime.context import Attempt
 from runtime.control import Control
@@ -34,8 +35,15 @@ from runtime.web.bodies import checked_type
 
 MOST_RECIPIENTS, MOST_ATTACHMENTS, MOST_ATTACHED_BYTES = 50, 100, 25_000_000
 LONGEST_SUBJECT, LONGEST_NAME = 1000, 200
-SENT, ONLY_SHOWN = "sent", "only shown"
-MAY_HAVE_GONE = "the mail may have been sent"
+SENT, IN_OTHER_WORDS, ONLY_SHOWN = "sent", "sent earlier in other words", "only shown"
+MAY_HAVE_GONE, MAY_BE_A_REPEAT = "the mail may have been sent", "the mail may be a repeat"
+DOUBTS: dict[Doubt, str] = {
+    "no answer": "It was handed to the mail server, whose answer never came.",
+    "like a row that left": "The address has had a mail like it, for a row that has left and may be this one.",
+    "in place of a row that left": "The address has had another mail, for a row that has left and may be this one.",
+    "approved anew": "These words were approved, but the row has been mailed in others.",
+    "changed back": "The row has had this very mail, and another since.",
+}
 
 Recipients = Annotated[Any, WithJsonSchema({"type": "string"})]
 
@@ -114,18 +122,33 @@ class Email(AtMostOnce):
         mail = self._as_output(services, None)
         if services.trial and not services.trial.mail_to:
             return Sort.ANSWER, mail
-        return Sort.EFFECT, [by_content(mail[name]) for name in ("to", "cc", "subject", "body", "attachments")]
+        texts = (" ".join(mail[name].split()) for name in ("subject", "body"))
+        return Sort.EFFECT, [*texts, by_content(mail["attachments"])]
 
-    def addressees(self, services: Services) -> list[Any]:
-        if services.trial:
-            return [services.trial.fingerprint]
-        return sorted(each.addr_spec.lower() for each in self._recipients()[0])
+    def addressees(self) -> tuple[list[str], list[str]]:
+        to, cc = (sorted(map(_known_as, each)) for each in self._recipients())
+        return to, cc
 
-    def doubt(self, output: Any, error: StepError | None = None) -> StepError:
+    def without(self, addressees: Collection[str]) -> "Email":
+        to, cc = ([it for it in each or () if _known_as(_address(it)) not in addressees] for each in (self.to, self.cc))
+        return self.model_copy(update={"to": to, "cc": cc})
+
+    def output(self, services: Services, idempotency_key: str) -> dict[str, Any]:
+        """A dry run may have no connection."""
+        domain = services.mail.sender_address.domain if services.mail else ""
+        return self._as_output(services, f"<{idempotency_key}@{domain}>")
+
+    def in_other_words(self, output: Any) -> Any:
+        return output | {"status": IN_OTHER_WORDS}
+
+    def doubt(self, doubt: Doubt, output: Any, error: StepError | None = None) -> StepError:
+        to, message_id = output["to"], output["message_id"]
+        if doubt != "no answer":
+            message = f"The mail to {to} was not sent. {DOUBTS[doubt]} Say whether to send {message_id} when you retry."
+            return StepError(message, cause=MAY_BE_A_REPEAT, retry=False)
         message = (
-            f"The mail to {output['to']} may have been sent, so it is not sent again. "
-            f"{error or 'It was handed to the mail server, whose answer never came.'} "
-            f"Look for its Message-ID, {output['message_id']}, and say whether it has arrived when you retry."
+            f"The mail to {to} may have been sent, so it is not sent again. {error or DOUBTS[doubt]} "
+            f"Look for its Message-ID, {message_id}, and say whether it has arrived when you retry."
         )
         return StepError(message, cause=MAY_HAVE_GONE, retry=False)
 
@@ -138,13 +161,12 @@ class Email(AtMostOnce):
             raise Halt(fault)
         assert services.mail
         to, cc = ([one_address(services.trial.mail_to)], []) if services.trial else self._recipients()
-        message_id = f"<{attempt.idempotency_key}@{services.mail.sender_address.domain}>"
+        output = self.output(services, attempt.idempotency_key)
 
         def message() -> EmailMessage:
             attached = [_attachment(*each) for each in zip(files, contents, strict=True)]
-            return build(message_id, to, cc, self.subject, self.body, attached)
+            return build(output["message_id"], to, cc, self.subject, self.body, attached)
 
-        output = self._as_output(services, message_id)
         async with _turns.setdefault(attempt.control, asyncio.Lock()):
             attempt.control.check()
             await _send(attempt, services.mail, await asyncio.to_thread(message), [*to, *cc], output)
@@ -204,11 +226,15 @@ class Email(AtMostOnce):
 def _addresses(setting: str, recipients: list[Recipient]) -> dict[str, Address]:
     """Each of them once."""
     try:
-        return {each.addr_spec.lower(): each for each in map(_address, recipients)}
+        return {_known_as(each): each for each in map(_address, recipients)}
     except AddressError as error:
         raise StepError(
             f"{quote(setting)} has a wrong address. {error}", cause="a wrong address", retry=False
         ) from None
+
+
+def _known_as(address: Address) -> str:
+    return address.addr_spec.lower()
 
 
 def _address(recipient: Recipient) -> Address:

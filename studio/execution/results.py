@@ -10,8 +10,10 @@ from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from graph.plan import Plan
+from graph.row_keys import twins_between
 from runtime.calls.results import Candidate, CorrectedEffect, EarlierCall, KeptKeys, LaterEffect, Result, Scope
 from runtime.calls.reuse import Fresh, Reuse, first_id_before, stamp_of
+from runtime.edits import ListEdits, earlier_identities
 from runtime.records import Claim
 from studio.execution.leases import Lease
 from studio.execution.pending_results import settled
@@ -22,17 +24,22 @@ from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs.models import Call, Run
 from studio.runs.outline import outline_of
 from studio.runs.reading import items_around
+from studio.runs.slots import stored_edits
 
 T = TypeVar("T")
 
 # A flow that runs every hour has thousands of calls for one request and item, and only the latest matter.
 LATEST_CALLS, LATEST_CLAIMS = 64, 8
-CANDIDATES_AT_ONCE = 16
+CANDIDATES_AT_ONCE, RESULTS_AT_ONCE = 16, 200
 
 # Each call of a run asks, and building a query through the ORM would cost ten times running it.
 _CALLS, _RESULTS = Call._meta.db_table, StoredResult._meta.db_table
 _CLAIMS = f"SELECT node, claim FROM {_CALLS} WHERE result_id = %s ORDER BY stamp DESC LIMIT {LATEST_CLAIMS}"
-_RESULT = f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS} WHERE id = %s"
+_SENT = "CASE WHEN result_id IS NULL AND idempotency_key > '' THEN stamp ELSE 0 END"
+_EARLIER = f"SELECT node, claim, result_id, idempotency_key, {_SENT}, stamp FROM {_CALLS} WHERE key = %s"
+_WHOLE_RESULTS = f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS}"
+_RESULT = f"{_WHOLE_RESULTS} WHERE id = %s"
+_BETWEEN = f"{_WHOLE_RESULTS} WHERE key = %s AND id > %s AND id < %s ORDER BY id LIMIT {RESULTS_AT_ONCE}"
 _UNLESS_TAKEN = (
     f"{_RESULT} AND NOT EXISTS "
     f"(SELECT 1 FROM {_CALLS} WHERE result_id = %s AND stamp = %s AND (item <> %s OR (run_id = %s AND node <> %s)))"
@@ -60,6 +67,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         stamp=run.stamp,
         chain=run.chain,
         since=run.since,
+        campaign=_campaign(run),
         has_earlier=bool(run.within) or run.since < run.stamp or run.chain_runs().filter(stamp__gte=run.since).exists(),
         whole_flow=run.reuse,
         from_editor=run.from_editor,
@@ -76,24 +84,42 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
     )
 
 
+def _campaign(run: Run) -> int:
+    """A chain is named by the stamp of its first run."""
+    if not run.from_editor:
+        return 0
+    first = Run.objects.filter(flow=uuid.UUID(run.owner), chain=run.chain, stamp=run.chain, parent=None)
+    return run.chain if first.filter(reuse=False).exists() else 0
+
+
+def _edits_of(run: Run) -> list[ListEdits]:
+    return stored_edits(Run.objects.get(pk=run.root_id) if run.parent_id else run)
+
+
 class StoredResults:
     def __init__(self, run: Run) -> None:
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
         self._flow, self._runner, self._since = run.owner, run.runner, run.since
         self._replaced, self._outline = cache(partial(ReplacedEffects, run)), cache(_outline)
+        self._edits: Callable[[], Sequence[ListEdits]] = partial(_edits_of, run)
+        self._edited_from: dict[str, list[str]] | None = None
 
     async def earlier_calls(self, key: str, claim: Claim, scope: Scope, after: str) -> tuple[list[EarlierCall], bool]:
         def read(cursor: CursorWrapper) -> tuple[list[EarlierCall], bool]:
             rows = _calls(cursor, key, "item", claim.item, scope)
             if not rows and claim.plain_item:
                 rows = _calls(cursor, key, "plain_item", claim.plain_item, scope)
-            stamps: dict[Any, int] = {}
-            for row in rows:
-                stamps[row[:-1]] = max(row[-1], stamps.get(row[:-1], 0))
-            calls = [EarlierCall(_claim(*call[:2]), call[2], call[3], call[4], stamp) for call, stamp in stamps.items()]
-            return calls, bool(rows or _next_results(cursor, key, scope, after, 1))
+            return _earlier(rows), bool(rows or _next_results(cursor, key, scope, after, 1))
 
         return await self._query(read)
+
+    async def calls_of_twins(self, key: str, item: str, scope: Scope) -> list[EarlierCall]:
+        query = f"{_EARLIER} AND item > %s AND item < %s AND item <> %s AND stamp >= %s"
+        given = [key, *twins_between(item), item, scope.since]
+        if not scope.whole_flow:
+            query, given = f"{query} AND chain = %s", [*given, scope.chain]
+        latest = f"{query} ORDER BY stamp DESC LIMIT {LATEST_CALLS}"
+        return _earlier(await self._query(lambda cursor: _rows(cursor, latest, *given)))
 
     async def later_effects(self, key: str, claim: Claim, scope: Scope, call: EarlierCall) -> list[LaterEffect]:
         made = stamp_of(call.result) if call.result else call.sent
@@ -127,6 +153,14 @@ class StoredResults:
             return [Candidate(each, [_claim(*row) for row in _rows(cursor, _CLAIMS, each)]) for each in ids]
 
         return await self._query(read)
+
+    async def results_between(self, key: str, after: str, before: str) -> list[Result]:
+        return await self._query(lambda cursor: list(map(_unpacked, _rows(cursor, _BETWEEN, key, after, before))))
+
+    async def edited_from(self, identity: str) -> Sequence[str]:
+        if self._edited_from is None:
+            self._edited_from = await self._work(lambda edits: earlier_identities(edits()), self._edits)
+        return self._edited_from.get(identity, ())
 
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         given = result_id, result_id, self._stamp, claim.item, self._run_id, claim.node
@@ -170,9 +204,9 @@ class RunResults(StoredResults):
 class DryRunResults(StoredResults):
     """A dry run has an event loop to itself, and going to another thread would take longer than each query."""
 
-    def __init__(self, run: Run, cursor: CursorWrapper) -> None:
+    def __init__(self, run: Run, cursor: CursorWrapper, edits: Sequence[ListEdits]) -> None:
         super().__init__(run)
-        self._cursor = cursor
+        self._cursor, self._edits = cursor, lambda: edits
 
     async def _query(self, read: Callable[[CursorWrapper], T]) -> T:
         return read(self._cursor)
@@ -190,14 +224,24 @@ def _rows(cursor: CursorWrapper, query: str, *values: Any) -> list[Sequence[Any]
 
 def _result(cursor: CursorWrapper, query: str, *values: Any) -> Result | None:
     rows = _rows(cursor, query, *values)
-    return unpack_result([*rows[0][:-1], json.loads(rows[0][-1])]) if rows else None
+    return _unpacked(rows[0]) if rows else None
+
+
+def _unpacked(row: Sequence[Any]) -> Result:
+    return unpack_result([*row[:-1], json.loads(row[-1])])
+
+
+def _earlier(rows: list[Sequence[Any]]) -> list[EarlierCall]:
+    stamps: dict[Any, int] = {}
+    for row in rows:
+        stamps[row[:-1]] = max(row[-1], stamps.get(row[:-1], 0))
+    return [EarlierCall(_claim(*call[:2]), call[2], call[3], call[4], stamp) for call, stamp in stamps.items()]
 
 
 def _calls(cursor: CursorWrapper, key: str, column: str, item: str, scope: Scope) -> list[Sequence[Any]]:
     # The index of plain items leaves the empty ones out, and is used only by a query that does too.
     found = f"{column} = %s" + (" AND plain_item > ''" if column == "plain_item" else "")
-    sent = "CASE WHEN result_id IS NULL AND idempotency_key > '' THEN stamp ELSE 0 END"
-    query = f"SELECT node, claim, result_id, idempotency_key, {sent}, stamp FROM {_CALLS} WHERE key = %s AND {found}"
+    query = f"{_EARLIER} AND {found}"
     in_chain = f"{query} AND chain = %s AND stamp >= %s ORDER BY stamp DESC, id DESC LIMIT {LATEST_CALLS}"
     rows = _rows(cursor, in_chain, key, item, scope.chain, scope.since)
     if scope.whole_flow:

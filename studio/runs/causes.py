@@ -18,6 +18,7 @@ _SENTENCES = {
     "no address|no recipient": "There is no mail address.",
     "the recipient was refused": "The mail server does not accept this address.",
     "the mail may have been sent": "The mail may have been sent already, so it is not sent again.",
+    "the mail may be a repeat": "This address has had a mail that may have been for this row, so none was sent.",
     "the mail is too large|the attachments are too large|too many attachments": "The files are too large to send.",
     "the message was refused": "The mail server did not accept the mail.",
     r"the \w+ was deferred|the mail server": f"The mail server could not take the mail for now. {RETRY}",

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graph.plan import Plan, PlanNode
+from graph.row_keys import are_twins, is_later_twin, twins_between
 from graph.wiring import element_name
 from studio.runs.counts import FELL_BACK, Counts
 from studio.runs.models import Iteration, Run, Status
@@ -75,7 +76,7 @@ class EarlierRows:
             names = (
                 [loop] if loop in earlier.loops else [each for each in earlier.loops if each not in self._plan.nodes]
             )
-            not_done = set()
+            not_done, changed = set(), set(filter(is_later_twin, unsettled))
             for identity, status, fingerprint in self._rows(earlier, names, list(unsettled)):
                 if status != "succeeded":
                     not_done.add(identity)
@@ -83,11 +84,31 @@ class EarlierRows:
                 unsettled.discard(identity)
                 if fingerprint == fingerprints[identity]:
                     found.add(identity)
+                elif self._plan.nodes[loop].key:
+                    changed.add(identity)
+            for identity in sorted(changed - found):
+                if self._has_moved(earlier, names, loop, identity, fingerprints, found):
+                    found.add(identity)
+                    unsettled.discard(identity)
             if any(earlier.loops[name]["total"] for name in names) and not self._may_lack_rows(earlier, loop):
                 unsettled &= not_done
             if not unsettled:
                 break
         return found
+
+    def _has_moved(
+        self, run: _Finished, names: list[str], loop: str, identity: str, rows: Mapping[str, str], found: set[str]
+    ) -> bool:
+        """Whether a row with the same key was like this one in that run. Each such row counts for one of this run's."""
+        fingerprint, (low, high) = rows[identity], twins_between(identity)
+        alike = Iteration.objects.exclude(identity="").filter(
+            identity__gt=low, identity__lt=high, fingerprint=fingerprint
+        )
+        if not (had := sum(name in names for name in alike.filter(run=run.id).values_list("loop", flat=True))):
+            return False
+        stored = alike.filter(run=self._run.pk).values_list("loop", "identity")
+        counted = {each for name, each in stored if name == loop and each not in rows}
+        return had > len(counted) + sum(rows[each] == fingerprint and are_twins(each, identity) for each in found)
 
     @cached_property
     def _runs(self) -> list[_Finished]:

@@ -16,6 +16,7 @@ from django.core.files import File
 from graph.datasets import Dataset
 from graph.large_values import facts_about, plain
 from runtime.datasets.indexed import LARGEST_INLINE, indexed
+from runtime.edits import ListEdits
 from studio.fields import dump_json
 from studio.runs.models import Run
 from studio.runs.reading import LoopReader
@@ -52,6 +53,11 @@ def stored_content(slot: Slot) -> Any:
 
 def stored_inputs(run: Run) -> dict[str, Any]:
     return {name: stored_content(slot) for name, slot in run.inputs.items()}
+
+
+def stored_edits(run: Run) -> list[ListEdits]:
+    """Those that the run began with."""
+    return json.loads(b"".join(stream(run, run.edits))) or []
 
 
 def stream(run: Run, slot: Slot, change: Change | None = None) -> Iterator[bytes]:

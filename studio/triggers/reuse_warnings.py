@@ -7,6 +7,7 @@ from graph.problems import Refusal
 from runtime.connections import Models
 from runtime.services import Services
 from runtime.step import Step
+from runtime.steps.email import Email
 from studio.execution.starting.sending import changes
 from studio.flows.callers import published_flows
 from studio.runs.new_rows import loops_of_rows
@@ -34,12 +35,19 @@ def reuse_warnings(plan: Plan, workspace: Workspace) -> dict[str, list[str]]:
             "next page of a list, is new again."
         )
     in_loops = [(step, around) for step in _senders(plan, workspace) if (around := _linked_around(plan, step, loops))]
-    if unkeyed := next((pair for pair in in_loops if not pair[1].key), None):
-        step, loop = unkeyed
-        only_new.append(
-            f"“{step.title}” sends once for each row, and again if any cell of the row changes, even the date of "
-            f"an export. To avoid that, set “Identify rows by” in “{loop.title}”."
-        )
+    unkeyed = {step.is_a(Email): (step, loop) for step, loop in reversed(in_loops) if not loop.key}
+    for step, loop in unkeyed.values():
+        if step.is_a(Email):
+            only_new.append(
+                f"“{step.title}” mails each row once. A row in which a cell changes is mailed again if its mail is "
+                f"made from that cell, and otherwise fails until someone says whether it is new. To have rows known "
+                f"through such changes, set “Identify rows by” in “{loop.title}”."
+            )
+        else:
+            only_new.append(
+                f"“{step.title}” sends once for each row, and again if any cell of the row changes, even the date of "
+                f"an export. To avoid that, set “Identify rows by” in “{loop.title}”."
+            )
     if in_loops:
         every_row.append(f"“{in_loops[0][0].title}” sends again for every row, each time.")
     return {"only_new": only_new, "every_row": every_row}

@@ -57,3 +57,12 @@ def commands(transactional_db, model, tmp_path, capfd, monkeypatch):
             return self.json("retry", run["id"], *edits, *more)
 
     return InProcess(tmp_path)
+
+
+@pytest.fixture
+def mailer(commands, smtp, monkeypatch):
+    """The commands, with a mail connection, and without the pauses between attempts."""
+    monkeypatch.setattr("runtime.engine.policies.backoff", lambda failures: 0)
+    monkeypatch.setattr("runtime.network.pace.FIRST_HOLD", 0)
+    smtp.store()
+    return commands

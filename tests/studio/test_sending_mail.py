@@ -21,8 +21,8 @@ def email(id="send", to="{{ item.email }}", subject="Hello", **settings):
     return step("email", id, to=to, subject=subject, **{"body": "Dear {{ item.name }}"} | settings)
 
 
-def mailing(*before, after=(), key=None, **settings):
-    return each(*before, email(**settings), *after, on_error="continue", **{"key": key} if key else {})
+def mailing(*before, after=(), **settings):
+    return each(*before, email(**settings), *after, on_error="continue")
 
 
 def mailed(smtp):
@@ -33,106 +33,69 @@ def errors(run):
     return [each["error"] for each in run["variables"]["loop_errors"]]
 
 
-@pytest.fixture
-def studio(commands, smtp, monkeypatch):
-    monkeypatch.setattr("runtime.engine.policies.backoff", lambda failures: 0)
-    monkeypatch.setattr("runtime.network.pace.FIRST_HOLD", 0)
-    smtp.store()
-    return commands
-
-
-def test_a_retry_mails_no_row_again_whatever_has_changed(studio, smtp, model):
+def test_a_retry_mails_no_row_again_whatever_has_changed(mailer, smtp, model):
     def document(prompt, subject, check, id="send"):
         after = [text("check", check)]
         return mailing(llm("draft", prompt), id=id, subject=subject, body="{{ draft }}", after=after)
 
-    first = studio.run(document("Greet {{ item.name }}", "Monday", "{{ item.missing }}"), {"rows": ROWS})
+    first = mailer.run(document("Greet {{ item.name }}", "Monday", "{{ item.missing }}"), {"rows": ROWS})
     assert len(errors(first)) == 3
     smtp.password = "another"
     smtp.store(password="another", sender="other@example.com")
     edited = document("Thank {{ item.name }}", "Tuesday", "{{ post.message_id }} {{ post.subject }}", id="post")
-    retry = studio.retry(first, edited, None, "--fresh", "each", "--fresh", "post")
+    retry = mailer.retry(first, edited, None, "--fresh", "each", "--fresh", "post")
     assert [row[-1] for row in map(list, map(dict.values, retry["output"]))] == [
         f"{mail.message['Message-ID']} Monday" for mail in smtp.received
     ]
-    assert studio.run(edited, {"rows": ROWS}, "--reuse")["status"] == "succeeded"
+    assert mailer.run(edited, {"rows": ROWS}, "--reuse")["status"] == "succeeded"
     assert mailed(smtp) == EVERYONE
     # A run that reuses nothing is another mailing, whose mails a reader's program must not take for copies.
-    studio.run(edited, {"rows": ROWS})
+    mailer.run(edited, {"rows": ROWS})
     assert len({mail.message["Message-ID"] for mail in smtp.received}) == 6
 
 
-def test_a_retry_knows_a_row_whose_cells_were_edited_and_mails_a_mended_address(studio, smtp):
-    document = mailing(after=[text("half", "{{ item.n / 2 }}")])
-    rows = [{**ROWS[0], "n": "x"}, {**ROWS[0], "n": 2}, {**ROWS[1], "n": "x"}]
-    studio.run(document, {"rows": rows})
-    first = studio.run(document, {"rows": rows}, "--reuse")
-    assert mailed(smtp) == {"ann@example.org": 2, "bob@example.org": 1}
-    mended = [{**ROWS[0], "n": 4}, rows[1], {**ROWS[2], "n": 6}, {**ROWS[0], "n": 8}]
-    assert studio.retry(first, None, {"rows": mended})["status"] == "succeeded"
-    assert mailed(smtp) == {"ann@example.org": 3, "bob@example.org": 1, "cy@example.org": 1}
-
-
-def test_each_row_and_each_step_has_its_own_mail_to_one_address(studio, smtp):
+def test_each_row_and_each_step_has_its_own_mail_to_one_address(mailer, smtp):
     smtp.script("DATA", None, "550 5.7.1 Not this one")
-    first = studio.run(mailing(to="boss@example.org"), {"rows": [ROWS[0]] * 3})
+    first = mailer.run(mailing(to="boss@example.org"), {"rows": [ROWS[0]] * 3})
     assert len(smtp.received) == 2
     notice = email("notice", to="boss@example.org", subject="Notice")
-    run = studio.retry(first, mailing(notice, to="boss@example.org", subject="Reworded"))
+    run = mailer.retry(first, mailing(notice, to="boss@example.org", subject="Reworded"))
     assert run["status"] == "succeeded"
     assert Counter(mail.message["Subject"] for mail in smtp.received) == {"Hello": 2, "Reworded": 1, "Notice": 3}
 
 
-def test_a_later_run_mails_a_row_with_a_key_when_both_the_row_and_its_mail_have_changed(studio, smtp):
-    def week(state, exported, wording="It is"):
-        document = mailing(key="{{ item.email }}", body=wording + " {{ item.state }}")
-        run = studio.run(document, {"rows": [{**ROWS[0], "state": state, "exported": exported}]}, "--reuse")
-        assert run["status"] == "succeeded"
-        return run
-
-    week("packed", 1)
-    week("packed", 2)
-    week("packed", 2, "Now it is")
-    week("shipped", 3)
-    last = week("packed", 4)
-    studio.retry(last, None, {"rows": [{**ROWS[0], "state": "lost", "exported": 4}]})
-    bodies = [mail.message.get_content().strip() for mail in smtp.received]
-    assert bodies == ["It is packed", "It is shipped", "It is packed"]
-    assert len({mail.message["Message-ID"] for mail in smtp.received}) == 3
-
-
 @pytest.mark.parametrize("is_recorded", [True, False])
-def test_no_guardrail_or_attempt_of_a_loop_sends_again(studio, smtp, monkeypatch, is_recorded):
+def test_no_guardrail_or_attempt_of_a_loop_sends_again(mailer, smtp, monkeypatch, is_recorded):
     for name, value in smtp.environment.items():
         monkeypatch.setenv(name, value)
     send = email(guardrail="{{ output.subject == 'Other' }}", max_retries=2)
     smtp.script("DATA", KEEP_AND_HANG_UP)
     document = each(send, on_error="continue", max_retries=2, guardrail="{{ false }}")
-    run = studio.run(document, {"rows": ROWS}) if is_recorded else run_flow(document, {"rows": ROWS})
+    run = mailer.run(document, {"rows": ROWS}) if is_recorded else run_flow(document, {"rows": ROWS})
     assert run["status"] == "failed"
     assert mailed(smtp) == EVERYONE
 
 
-def test_a_child_flow_that_is_run_again_sends_nothing_again(studio, smtp):
-    studio.publish("Mailer", flow(email(), inputs={"item": "any", "day": "any"}))
+def test_a_child_flow_that_is_run_again_sends_nothing_again(mailer, smtp):
+    mailer.publish("Mailer", flow(email(), inputs={"item": "any", "day": "any"}))
 
     def document(day, **policies):
         return each(subflow("child", "Mailer", item="{{ item }}", day=day, policies=policies), on_error="continue")
 
     smtp.script("DATA", "550 5.7.1 Not this one")
     rows = [ROWS[0], *ROWS]
-    first = studio.run(document(1, guardrail="{{ false }}"), {"rows": rows})
+    first = mailer.run(document(1, guardrail="{{ false }}"), {"rows": rows})
     assert mailed(smtp) == EVERYONE
-    second = studio.retry(first, document(2, guardrail="{{ false }}", max_retries=1), None, "--fresh", "child")
-    assert studio.retry(second, document(3))["status"] == "succeeded"
+    second = mailer.retry(first, document(2, guardrail="{{ false }}", max_retries=1), None, "--fresh", "child")
+    assert mailer.retry(second, document(3))["status"] == "succeeded"
     assert mailed(smtp) == EVERYONE | {"ann@example.org": 2}
 
 
-def test_a_mail_in_doubt_fails_its_row_until_a_person_says_what_became_of_it(studio, smtp, editor):
+def test_a_mail_in_doubt_fails_its_row_until_a_person_says_what_became_of_it(mailer, smtp, editor):
     smtp.script("DATA", KEEP_AND_HANG_UP, HANG_UP)
-    first = studio.run(document := mailing(), {"rows": ROWS})
-    later = studio.run(document, {"rows": ROWS}, "--reuse")
-    retry = studio.retry(later, None, None, "--fresh", "send")
+    first = mailer.run(document := mailing(), {"rows": ROWS})
+    later = mailer.run(document, {"rows": ROWS}, "--reuse")
+    retry = mailer.retry(later, None, None, "--fresh", "send")
     assert mailed(smtp) == {"ann@example.org": 1, "cy@example.org": 1}
     address = f"/api/runs/{retry['id']}/unconfirmed-mails/"
     kept, lost = (each["message_id"] for each in editor.get(address).json())
@@ -141,28 +104,28 @@ def test_a_mail_in_doubt_fails_its_row_until_a_person_says_what_became_of_it(stu
         assert ["may have been sent" in error for error in errors(run)] == [True, True]
         assert kept in errors(run)[0] and lost in errors(run)[1]
 
-    assert editor.post(address, {"message_id": kept, "arrived": True}).status_code == 204
-    assert editor.post(address, {"message_id": kept, "arrived": False}).status_code == 400
-    assert studio.retry(retry, None, None, "--send-again", lost)["status"] == "succeeded"
+    assert editor.post(address, {"message_ids": [kept], "arrived": True}).status_code == 204
+    assert editor.post(address, {"message_ids": [kept], "arrived": False}).status_code == 400
+    assert mailer.retry(retry, None, None, "--send-again", lost)["status"] == "succeeded"
     assert mailed(smtp) == EVERYONE
     assert smtp.received[-1].message["Message-ID"] == lost
     assert editor.get(address).json() == []
     # The first run reuses nothing, and yet must not send what a later one has sent in its place.
-    assert studio.retry(first)["status"] == "succeeded"
+    assert mailer.retry(first)["status"] == "succeeded"
     assert mailed(smtp) == EVERYONE
 
 
-def test_a_mail_whose_answer_comes_too_late_is_not_sent_again(studio, smtp):
+def test_a_mail_whose_answer_comes_too_late_is_not_sent_again(mailer, smtp):
     smtp.hold()
     # A timeout that comes earlier, on a busy machine, only leads to another attempt.
-    run = studio.run(mailing(timeout=0.5, max_retries=100), {"rows": ROWS[:1]})
+    run = mailer.run(mailing(timeout=0.5, max_retries=100), {"rows": ROWS[:1]})
     assert "may have been sent" in errors(run)[0] and "no result within 0.5 s" in errors(run)[0]
     eventually(lambda: smtp.received)
-    studio.retry(run)
+    mailer.retry(run)
     assert len(smtp.received) == 1
 
 
-def test_what_the_server_puts_off_is_tried_again_under_one_message_id(studio, smtp, monkeypatch):
+def test_what_the_server_puts_off_is_tried_again_under_one_message_id(mailer, smtp, monkeypatch):
     offered, handle = [], smtp.handle_DATA
 
     async def note(server, session, envelope):
@@ -172,23 +135,23 @@ def test_what_the_server_puts_off_is_tried_again_under_one_message_id(studio, sm
     monkeypatch.setattr(smtp, "handle_DATA", note)
     smtp.script("RCPT", HANG_UP)
     smtp.script("DATA", *["451 4.3.0 Later"] * 3)
-    first = studio.run(mailing(max_retries=2), {"rows": ROWS[:1]})
+    first = mailer.run(mailing(max_retries=2), {"rows": ROWS[:1]})
     assert "Later" in errors(first)[0]
-    assert studio.retry(first)["status"] == "succeeded"
+    assert mailer.retry(first)["status"] == "succeeded"
     assert (len(smtp.received), len(offered), len(set(offered))) == (1, 4, 1)
 
 
-def test_a_refused_login_pauses_the_run_and_fails_no_row(studio, smtp):
+def test_a_refused_login_pauses_the_run_and_fails_no_row(mailer, smtp):
     smtp.password = "changed"
-    run = studio.run(each(email(), concurrency=3), {"rows": ROWS})
+    run = mailer.run(each(email(), concurrency=3), {"rows": ROWS})
     assert (run["status"], run["loops"]["each"]["failed"], smtp.failed_logins) == ("paused", 0, 1)
     assert "login" in run["reason"]
     smtp.store(password="changed")
-    assert studio.json("resume", run["id"])["status"] == "succeeded"
+    assert mailer.json("resume", run["id"])["status"] == "succeeded"
     assert mailed(smtp) == EVERYONE
 
 
-def test_the_connection_paces_mail_across_runs(studio, smtp, monkeypatch):
+def test_the_connection_paces_mail_across_runs(mailer, smtp, monkeypatch):
     waits = []
 
     async def wait(attempt, seconds):
@@ -198,11 +161,11 @@ def test_the_connection_paces_mail_across_runs(studio, smtp, monkeypatch):
 
     monkeypatch.setattr("runtime.context.Attempt.wait", wait)
     smtp.store(messages_per_minute=4)
-    assert [studio.run(mailing(), {"rows": ROWS})["status"] for _ in range(2)] == ["succeeded", "paused"]
+    assert [mailer.run(mailing(), {"rows": ROWS})["status"] for _ in range(2)] == ["succeeded", "paused"]
     assert len(smtp.received) == 4 and waits
 
 
-def test_no_cell_adds_a_recipient_or_a_header(studio, smtp):
+def test_no_cell_adds_a_recipient_or_a_header(mailer, smtp):
     evil = "eve@example.net"
     smtp.refuse["gone@example.org"] = "550 5.1.1 No such user"
     good = {"to": "ann@example.org", "cc": "", "name": "Ann", "user": "bob", "subject": "Hi", "more": ""}
@@ -225,7 +188,7 @@ def test_no_cell_adds_a_recipient_or_a_header(studio, smtp):
     fine = [{"name": each, "subject": each} for each in texts] + [{"more": "cy@example.org; di@example.org;"}]
     to = "{{ item.name }} <{{ item.to }}>, {{ item.user }}@example.org; {{ item.more | split(';') }}"
     document = mailing(to=to, cc="{{ item.cc }}", subject="{{ item.subject }}", body=".\n{{ item.subject }}")
-    run = studio.run(document, {"rows": [good | change for change in wrong + fine]})
+    run = mailer.run(document, {"rows": [good | change for change in wrong + fine]})
 
     assert [each["index"] for each in run["variables"]["loop_errors"]] == list(range(len(wrong)))
     assert mailed(smtp) == {"ann@example.org": 5, "bob@example.org": 5, "cy@example.org": 1, "di@example.org": 1}
@@ -236,7 +199,7 @@ def test_no_cell_adds_a_recipient_or_a_header(studio, smtp):
         assert [each.addr_spec for each in message["To"].addresses] == mail.recipients
         assert message["To"].addresses[0].display_name.replace(" ", "") == as_line.replace(" ", "")
         assert message.get_content().splitlines() == [".", *written.splitlines()]
-    assert "nobody to send it to" in errors(studio.run(mailing(), {"rows": [{"name": "", "email": " "}]}))[0]
+    assert "nobody to send it to" in errors(mailer.run(mailing(), {"rows": [{"name": "", "email": " "}]}))[0]
 
 
 @pytest.mark.parametrize(
@@ -253,31 +216,31 @@ def test_what_is_wrong_as_written_is_said_before_a_run(editor, settings, fault):
     assert [fault in each["message"] for each in problems if each["severity"] == "error"] == [True]
 
 
-def test_files_and_pages_are_attached_up_to_a_size(studio, smtp, monkeypatch):
-    file = studio.file(content := pdf("One", "Two"), ".pdf")
+def test_files_and_pages_are_attached_up_to_a_size(mailer, smtp, monkeypatch):
+    file = mailer.file(content := pdf("One", "Two"), ".pdf")
     name = "=?utf-8?q?a=0Ab?=\r\nX: ü.bin"
     renamed = {"$file": "{{ item.file['$file'] }}", "name": name, "type": "message/rfc822"}
     document = mailing(to="ann@example.org", body="", attachments=["{{ item.file }}", renamed, ""])
-    arguments = "run", studio.file(document), "--file", f"rows={file}", "--read-as", "pages"
-    assert studio.json(*arguments)["status"] == "succeeded"
+    arguments = "run", mailer.file(document), "--file", f"rows={file}", "--read-as", "pages"
+    assert mailer.json(*arguments)["status"] == "succeeded"
     page, whole = smtp.received[1].message.iter_attachments()
     assert page.get_filename().endswith(" page 2.pdf") and page.get_content_type() == "application/pdf"
     assert page.get_content().startswith(b"%PDF") and page.get_content() != whole.get_content()
     assert whole.get_content() == content
     assert whole.get_filename() == "=_utf-8?q?a=0Ab?= X: ü.bin" and "X" not in whole
     monkeypatch.setattr("runtime.steps.email.MOST_ATTACHED_BYTES", len(whole.get_content()))
-    assert "attachments are larger" in errors(studio.json(*arguments))[0]
+    assert "attachments are larger" in errors(mailer.json(*arguments))[0]
     assert len(smtp.received) == 2
 
 
-def test_a_rejected_row_and_a_failed_one_are_not_mailed(studio, smtp):
+def test_a_rejected_row_and_a_failed_one_are_not_mailed(mailer, smtp):
     gate = ask("gate", "Send?", suggestion="{{ draft }}", exits=["approve", "reject"])
     wires = ["each:body -> draft", "draft -> gate", "gate:approve -> each", "gate:reject -> each"]
     later = loop("later", "{{ each }}", email(body="{{ item.draft }}"), on_error="continue")
     draft = text("draft", "{{ 1 / item.n }}")
     document = each(draft, gate, edges=wires, collect="row", on_error="continue", then=[later])
-    run = studio.run(document, {"rows": [row | {"n": n} for n, row in enumerate(ROWS)]})
-    studio.answer(studio.json("answer", run["id"], "--reject"), "Fine")
+    run = mailer.run(document, {"rows": [row | {"n": n} for n, row in enumerate(ROWS)]})
+    mailer.answer(mailer.json("answer", run["id"], "--reject"), "Fine")
     assert mailed(smtp) == {"cy@example.org": 1}
 
 

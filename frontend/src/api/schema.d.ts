@@ -1744,10 +1744,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The mails of the run and its children that may have been sent, and so are not sent again. */
+        /** @description The mails of the run and its children that may have been sent or may be repeats, and wait for a person. */
         get: operations["runs_unconfirmed_mails_list"];
         put?: never;
-        /** @description Says whether one of them has arrived. */
+        /** @description Says of some of them that they count as sent, or are to be sent. */
         post: operations["runs_unconfirmed_mails_create"];
         delete?: never;
         options?: never;
@@ -3623,8 +3623,9 @@ export interface components {
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         MailOutcome: {
-            message_id: string;
-            /** @description If so it counts as sent. Otherwise its row's next run sends it */
+            /** @description Or ["all"], for every mail in doubt */
+            message_ids: string[];
+            /** @description If so they are not sent. Otherwise each row's next run sends its own */
             arrived: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
@@ -6153,6 +6154,11 @@ export interface components {
             message_id: string;
             to: string;
             subject: string;
+            /** @description It has not gone, but may be a repeat. Otherwise it may have gone */
+            is_held: boolean;
+            reason: string;
+            /** @description Of the mail that one which is held may repeat */
+            earlier_subject: string | null;
         };
         Undo: {
             note: string;

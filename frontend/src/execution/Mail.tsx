@@ -4,6 +4,13 @@ import type { Place } from "../api/values";
 import { Value } from "../values/Value";
 
 const HEADERS = { from: "From", to: "To", cc: "Cc", subject: "Subject" };
+const NOTES: Record<string, [badge: string, note: string]> = {
+  "only shown": ["Trial", "Only shown. Nothing was sent."],
+  "sent earlier in other words": [
+    "Sent earlier",
+    "This is the mail that went. The row's new words were not sent.",
+  ],
+};
 
 /** Whether it is a Send email step's own output, and not its fallback. */
 export function isMail(output: unknown): output is JsonObject {
@@ -12,14 +19,15 @@ export function isMail(output: unknown): output is JsonObject {
 
 function Status({ status }: { status: string }) {
   const isSent = status === "sent";
+  const [badge, note] = NOTES[status] ?? ["Trial", `It was ${status}.`];
   return (
     <Group gap={6} wrap="nowrap" align="baseline">
       <Badge color={isSent ? "green" : "yellow"} fz="xs" flex="none">
-        {isSent ? "Sent" : "Trial"}
+        {isSent ? "Sent" : badge}
       </Badge>
       {!isSent && (
         <Text size="xs" style={{ overflowWrap: "anywhere" }}>
-          {status === "only shown" ? "Only shown. Nothing was sent." : `It was ${status}.`}
+          {note}
         </Text>
       )}
     </Group>

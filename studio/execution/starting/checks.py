@@ -175,7 +175,7 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow, only: Sampling | None 
         ),
         connection.cursor() as cursor,
     ):
-        results, sample = DryRunResults(run, cursor), only or request.trial
+        results, sample = DryRunResults(run, cursor, request.edits), only or request.trial
         return asyncio.run(dry_run(plan, inputs, services, results, reuse, trial=sample, corrections=corrections))
 
 

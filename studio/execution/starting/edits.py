@@ -53,7 +53,7 @@ def inputs_of(run: Run, plan: Plan, given: dict[str, Any] | None = None) -> dict
 
 def store_edited_inputs(run: Run, plan: Plan, lease: Lease) -> None:
     """Finding the edited items reads the whole list, which a run must not do again each time that it resumes."""
-    if run.edited_inputs or not (rounds := _applied(run)):
+    if run.edited_inputs or not (rounds := slots.stored_edits(run)):
         return
     given = given_inputs(run, plan)
     edited = with_edits(given, rounds)
@@ -68,12 +68,12 @@ def store_edited_inputs(run: Run, plan: Plan, lease: Lease) -> None:
 
 def edited_in(run: Run, given: Mapping[str, Any]) -> Changes:
     """The items that the run takes from edits in place of those given."""
-    return find_edits(given, _applied(run))
+    return find_edits(given, slots.stored_edits(run))
 
 
 def edits_after(run: Run) -> list[ListEdits]:
     """What a retry takes over: the edits that this run began with, and those made to its items since."""
-    return [*_applied(run), *edits_made(run)]
+    return [*slots.stored_edits(run), *edits_made(run)]
 
 
 def edits_made(run: Run) -> list[ListEdits]:
@@ -182,7 +182,9 @@ class EditedItem:
             return None
         plan = outline_of(later)
         # The edits that the later run began with say what has become of this item on the way.
-        became = self._identifier.at(list_at(with_edits(self._given, _applied(later)), self._keys) or [], self.index)
+        became = self._identifier.at(
+            list_at(with_edits(self._given, slots.stored_edits(later)), self._keys) or [], self.index
+        )
         items = list_at(inputs_of(later, plan), self._keys) or []
         index = next((index for index, each in enumerate(self._identifier.each(items)) if each.own == became.own), None)
         loops = (node for node in plan.top.nodes if node.body and _takes_list(plan, node, self._keys))
@@ -198,7 +200,3 @@ def _takes_list(plan: Plan, loop: PlanNode, keys: Keys) -> bool:
         return tuple(source_keys(plan, loop)) == tuple(keys)
     except Refusal:
         return False
-
-
-def _applied(run: Run) -> list[ListEdits]:
-    return json.loads(b"".join(slots.stream(run, run.edits))) or []

@@ -110,3 +110,6 @@ class UnconfirmedMailSerializer(serializers.Serializer[Any]):
     message_id = serializers.CharField()
     to = serializers.CharField()
     subject = serializers.CharField()
+    is_held = serializers.BooleanField(help_text="It has not gone, but may be a repeat. Otherwise it may have gone")
+    reason = serializers.CharField()
+    earlier_subject = serializers.CharField(allow_null=True, help_text="Of the mail that one which is held may repeat")

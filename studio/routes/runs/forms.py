@@ -139,5 +139,7 @@ class BatchOfFileSerializer(BatchOptionsSerializer, UploadSerializer):
 
 
 class MailOutcomeSerializer(Form):
-    message_id = serializers.CharField()
-    arrived = serializers.BooleanField(help_text="If so it counts as sent. Otherwise its row's next run sends it")
+    message_ids = serializers.ListField(
+        child=serializers.CharField(), allow_empty=False, help_text='Or ["all"], for every mail in doubt'
+    )
+    arrived = serializers.BooleanField(help_text="If so they are not sent. Otherwise each row's next run sends its own")

@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 
 from graph.problems import Refusal
 from studio.command import read_flow
@@ -23,8 +22,8 @@ class Command(RunCommand):
         parser.add_argument(
             "--fresh", action="append", default=[], metavar="NODE", help="reuse nothing of it in the items that failed"
         )
-        for option, about in ("--arrived", "count it as sent"), ("--send-again", "send it again"):
-            about = f"for a mail that may have been sent: {about}"
+        for option, about in ("--arrived", "do not send it"), ("--send-again", "send it"):
+            about = f"for a mail in doubt, or 'all' for those not named: {about}"
             parser.add_argument(option, action="append", default=[], metavar="MESSAGE-ID", help=about)
         parser.add_argument("--dry-run", action="store_true", help="only count what would be reused and called")
         self.add_request(parser)
@@ -48,9 +47,10 @@ class Command(RunCommand):
             self.result(forecast.as_json(), "\n".join(lines))
             return 0
         checks.check(request, plan, earlier.workspace)
-        with transaction.atomic():
-            for message_id in settled:
-                confirm(earlier, message_id, arrived=message_id in options["arrived"])
+        if both := set(options["arrived"]) & set(options["send_again"]):
+            raise Refusal(f"{min(both)} is given to both --arrived and --send-again.")
+        if settled:
+            confirm(earlier, {message_id: message_id in options["arrived"] for message_id in settled})
         if changes(plan, services):
             notes += (change.warning for change in changes_sent(plan, checks.forecast(request, plan, flow), services))
         return self.advance(record(request, flow, here=True).pk, notes)

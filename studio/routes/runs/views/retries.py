@@ -48,15 +48,15 @@ class RetryRoutes(RunRoutes):
     @extend_schema(responses=shown.UnconfirmedMailSerializer(many=True))
     @action(["get"], detail=True, url_path="unconfirmed-mails", pagination_class=None)
     def unconfirmed_mails(self, request: Request, pk: str) -> Response:
-        """The mails of the run and its children that may have been sent, and so are not sent again."""
+        """The mails of the run and its children that may have been sent or may be repeats, and wait for a person."""
         return Response(shown.UnconfirmedMailSerializer(unconfirmed.mails_of(self.run("view")), many=True).data)
 
     @extend_schema(request=MailOutcomeSerializer, responses={204: None, 400: RefusalSerializer})
     @unconfirmed_mails.mapping.post
     def confirm_mail(self, request: Request, pk: str) -> Response:
-        """Says whether one of them has arrived."""
+        """Says of some of them that they count as sent, or are to be sent."""
         run, form = self.run("edit"), checked(MailOutcomeSerializer, request.data)
-        unconfirmed.confirm(run, form["message_id"], arrived=form["arrived"])
+        unconfirmed.confirm(run, dict.fromkeys(form["message_ids"], form["arrived"]))
         return Response(status=204)
 
     @extend_schema(parameters=[PassQuery], responses=shown.FailedCallsSerializer)

@@ -15,6 +15,7 @@ from graph.values import MISSING
 Affects = Literal["result", "run", "label"]
 
 LOOP_PACING = ("concurrency", "max_iterations", "on_error", "max_failures")
+MODEL_PRICING = ("tier", "share_identical")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _settings(plan: Plan, node: PlanNode) -> dict[str, Setting]:
     written, loop = node.written, plan.nodes.get(node.parent or "")
     settings = {"kind": Setting("Kind", "result", node.kind.info.title if node.kind else written.kind)}
     for key, title, value, default in _fields(node.kind, node.config):
-        is_pacing = node.is_loop and key in LOOP_PACING
+        is_pacing = key in (LOOP_PACING if node.is_loop else MODEL_PRICING if written.kind == "llm" else ())
         settings[f"config.{key}"] = Setting(title, "run" if is_pacing else "result", value, default)
     for key, title, value, default in _fields(Policies, written.model_extra or {}):
         settings[key] = Setting(title, "result" if key == "guardrail" else "run", value, default)

@@ -30,7 +30,7 @@ from studio.routes.sharing import InvitationsView, MembersView, MemberView, With
 from studio.routes.trials.samples import SampleView
 from studio.routes.trials.table import TrialTableView
 from studio.routes.trials.variants import VariantsView, VariantTrialsView
-from studio.routes.trials.views import RunAllView, ScopeView, StepPreviewView, TrialsView
+from studio.routes.trials.views import RunAllView, SavingsView, ScopeView, StepPreviewView, TrialsView
 from studio.routes.triggers.views import FlowTriggersView, TriggerViewSet
 from studio.routes.triggers.webhooks import HookRunView, HookView
 
@@ -85,6 +85,7 @@ api = [
     path("runs/<uuid:pk>/files/<path:name>", RunFileView.as_view()),
     path("flows/<uuid:pk>/sample/", SampleView.as_view()),
     path("flows/<uuid:pk>/trials/", TrialsView.as_view()),
+    path("flows/<uuid:pk>/savings/", SavingsView.as_view()),
     path("flows/<uuid:pk>/trial-table/", TrialTableView.as_view()),
     path("flows/<uuid:pk>/variants/", VariantsView.as_view()),
     path("flows/<uuid:pk>/variants/trials/", VariantTrialsView.as_view()),

@@ -1,10 +1,12 @@
 """Counts what a retry would reuse and call, by running it without calling anything."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from graph.packing import rows_per_call
 from graph.plan import Level, Plan, PlanNode
 from graph.rejected_rows import Rejected
 from runtime.calls.pending import ChildRun, Gathering, ParentItem, PendingCall, PendingResult, Question, reused
@@ -19,6 +21,8 @@ from runtime.samples import Sampling
 from runtime.services import Services
 from runtime.spill import SpillMap
 
+USUAL_ROWS_PER_CALL = 20
+
 
 @dataclass(frozen=True)
 class Forecast:
@@ -26,7 +30,7 @@ class Forecast:
 
     reused: Counter[str] = field(default_factory=Counter)
     calls: Counter[str] = field(default_factory=Counter)
-    """Those that are sure to be made."""
+    """Those that are sure to be made. Rows that go in one call by `rows_per_call` each count."""
     possible: Counter[str] = field(default_factory=Counter)
     """Those whose settings or path depend on a call not yet made."""
     uncounted: set[str] = field(default_factory=set)
@@ -37,9 +41,8 @@ class Forecast:
     """The items that will share another's call, and are counted as neither calls nor reused."""
     shareable: Counter[str] = field(default_factory=Counter)
     """Of a step without `share_identical`, the `calls` that it would spare."""
-
-    def as_json(self) -> dict[str, Any]:
-        return {"reused": self.reused.total(), "calls": dict(self.calls)}
+    rows_in_call: dict[str, float] = field(default_factory=dict)
+    """Of a step in an inner loop, the mean rows in a call, at its `rows_per_call` or else at the usual one."""
 
 
 async def dry_run(
@@ -63,7 +66,7 @@ async def dry_run(
         reuse=reuse,
         corrections=corrections,
     )
-    engine.forecast, engine.answered = Forecast(), SpillMap()
+    engine.forecast, engine.answered, engine.in_pass, engine.groups = Forecast(), SpillMap(), SpillMap(), Counter()
     # No call is made, so no row waits for one.
     engine.loops_with_slots.clear()
     if (await engine.run(inputs)).status in ("failed", "paused"):
@@ -72,7 +75,10 @@ async def dry_run(
         engine.forecast.uncounted.update(
             node.id for node in plan.nodes.values() if node.reachable and node.id not in reached
         )
-    return replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
+    forecast = replace(engine.forecast, possible=+engine.forecast.possible, lengths=journal.lengths)
+    for name, groups in (+engine.groups).items():
+        forecast.rows_in_call[name] = (forecast.calls[name] + forecast.possible[name]) / groups
+    return forecast
 
 
 class _DryPendingCalls:
@@ -127,6 +133,10 @@ class _DryEngine(Engine):
     forecast: Forecast
     answered: SpillMap[int]
     """The groups of equal requests for which a call has been counted."""
+    in_pass: SpillMap[int]
+    """The rows that a step has to answer in each pass of an inner loop."""
+    groups: Counter[str]
+    """The calls that those rows would fill."""
 
     def before_call(self, node: PlanNode, wanted: Wanted) -> None:
         forecast, is_repeat = self.forecast, False
@@ -136,6 +146,8 @@ class _DryEngine(Engine):
         (forecast.shared if is_repeat and self.rules[node].shares else forecast.calls)[node.id] += 1
         if is_repeat and not self.rules[node].shares:
             forecast.shareable[node.id] += 1
+        elif is_repeat:
+            self._count_in_pass(node, wanted.frame, -1)
         # It is about to end as unknown, which would count it again.
         self.forecast.possible[node.id] -= 1
         # A pending call goes on to be sent, so that a checkpoint knows of it.
@@ -177,8 +189,16 @@ class _DryEngine(Engine):
             self.forecast.uncounted.update(inner.id for inner in node.body.walk())
         else:
             self.forecast.possible[node.id] += 1
+            self._count_in_pass(node, frame, 1)
         frame.records[node.position] = StepRecord(node.id, "succeeded", UNKNOWN)
         frame.write(node, dict.fromkeys(node.variables, UNKNOWN))
+
+    def _count_in_pass(self, node: PlanNode, frame: Frame, rows: int) -> None:
+        if len(frame.path) > 1 and node.kind and node.kind.recorded:
+            size = rows_per_call(node) if rows_per_call(node) > 1 else USUAL_ROWS_PER_CALL
+            before = self.in_pass.get(place := f"{node.id} {frame.path[:-1]}") or 0
+            self.in_pass.put(place, before + rows)
+            self.groups[node.id] += math.ceil((before + rows) / size) - math.ceil(before / size)
 
 
 def _always_leads_to(level: Level, source: PlanNode, target: PlanNode) -> bool:

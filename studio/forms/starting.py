@@ -24,6 +24,7 @@ from graph.wording import some_of
 from runtime.usage import Caps
 from studio.execution.starting import checks, estimates
 from studio.execution.starting.duplicates import KeyReused
+from studio.execution.starting.extrapolation import BATCH_HOURS
 from studio.execution.starting.run_requests import RunRequest, TriggerEvent, plan_of_run, record
 from studio.forms.access import Job, contact_for, why_closed
 from studio.forms.fields import Field, fields_of
@@ -180,6 +181,8 @@ def estimate_for(form: Trigger, entries: Entries) -> dict[str, Any]:
         "reused": sum(step["reused"] for step in steps),
         "is_least": figures.get("is_least") or any(step["possible"] is None for step in steps),
         **{name: figures.get(name) for name in ("cost", "tokens", "seconds")},
+        "batch_hours": BATCH_HOURS
+        * sum(step["tier"] == "batch" for step in steps if step["calls"] or step["possible"] != 0),
         "sends": list(_warnings(whole["changes"])),
         "cap_warning": _cap_warning(form, figures),
         "is_large": whole["is_large"],

@@ -25,6 +25,7 @@ from studio.execution.services import services_for
 from studio.execution.starting import checks, estimates
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, record
+from studio.execution.starting.savings import FEW_CALLS, FEW_DOLLARS
 from studio.execution.starting.sending import Change, changes
 from studio.flows.models import Flow
 from studio.runs.models import Run
@@ -192,15 +193,15 @@ class VariantTrials:
         before = each.pop(BEFORE_VARIANTS, None)
         first = next(iter(each.values()))
         own = [step for dry_run in each.values() for step in dry_run["steps"] if step["node"] == self._node]
-        sums = {name: _sum([step[name] for step in own]) for name in ("reused", "calls", "possible")}
+        sums = {name: _sum([step[name] for step in own]) for name in ("reused", "shared", "calls", "possible")}
         steps = [step | sums if step["node"] == self._node else step for step in first["steps"]]
         shared = before["estimate"] if before else None
         unmeasured = any(not dry_run["estimate"] and _calls(dry_run, self._node) for dry_run in each.values())
         estimate = _together([dry_run["estimate"] for dry_run in each.values()], shared, is_least=unmeasured)
         is_large = (
             any(dry_run["is_large"] for dry_run in each.values())
-            or sum(step["calls"] + (step["possible"] or 0) for step in steps) > estimates.FEW_CALLS
-            or (estimate is not None and (estimate["cost"] or 0) > estimates.FEW_DOLLARS)
+            or sum(step["calls"] + (step["possible"] or 0) for step in steps) > FEW_CALLS
+            or (estimate is not None and (estimate["cost"] or 0) > FEW_DOLLARS)
         )
         return first | {
             "reused": sum(step["reused"] for step in steps),
@@ -289,5 +290,7 @@ def _together(each: list[Any], shared: Any, *, is_least: bool) -> dict[str, Any]
         "cost": total("cost"),
         "tokens": total("tokens"),
         "seconds": max(estimate["seconds"] for estimate in known),
+        "batch_hours": 0,
+        "has_flex": False,
         "is_least": is_least or any(estimate["is_least"] for estimate in known),
     }

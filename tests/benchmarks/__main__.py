@@ -24,6 +24,7 @@ BY_NAME_ONLY = (
     "cluster",
     "limits",
     "values",
+    "rows_per_call",
 )
 
 

@@ -36,7 +36,7 @@ NEEDS = {
     "to view": """
         GET flows/<pk>/ flows/<pk>/trials/ flows/<pk>/triggers/ flows/<pk>/versions/ flows/<pk>/versions/<number>/
         GET flows/<pk>/changes/ flows/<pk>/scoring/ flows/<pk>/sample/
-        GET flows/<pk>/trial-table/ flows/<pk>/variants/
+        GET flows/<pk>/trial-table/ flows/<pk>/variants/ flows/<pk>/savings/
         POST flows/<pk>/scope/ flows/<pk>/preview/ flows/<pk>/versions/<number>/differences/
         GET connections/<pk>/ secrets/<pk>/
         GET files/<digest>/ files/<digest>/pages/ files/<digest>/pictures/<number>/

@@ -9,7 +9,7 @@ import pytest
 from asgiref.sync import async_to_sync
 
 from runtime.samples import Sampling
-from studio.execution.starting import estimates
+from studio.execution.starting import forecasts
 from studio.execution.starting.extrapolation import stratified_mean
 from studio.flows.models import Flow
 from studio.runs.models import PassRow
@@ -103,7 +103,7 @@ def test_a_sampled_trial_shows_the_sheets_own_rows_everywhere(trying, editor, mo
 
 
 def test_run_all_counts_the_samples_answers_beyond_the_items_that_it_looks_at(trying, editor, monkeypatch):
-    monkeypatch.setattr(estimates, "SAMPLED_ITEMS", 10)
+    monkeypatch.setattr(forecasts, "SAMPLED_ITEMS", 10)
     draft = trying(each(SAY), SHORT)
     draft.choose("random", size=12)
     draft.run()

@@ -692,6 +692,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/flows/{id}/savings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The savings of the saved draft, beside the latest trial's projection. None without such a trial. */
+        get: operations["flows_savings_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/flows/{id}/scope/": {
         parameters: {
             query?: never;
@@ -2745,6 +2762,8 @@ export interface components {
             edited: number;
             /** @description Going by the steps' latest calls; null if they have none */
             estimate: components["schemas"]["Estimate"] | null;
+            /** @description Empty for a trial, and for a run that is small and cheap */
+            savings: components["schemas"]["PossibleSaving"][];
             /** @description The studio asks before it starts such a run */
             is_large: boolean;
             /** @description Those that the run would have */
@@ -2823,6 +2842,10 @@ export interface components {
             seconds_range: number[] | null;
             /** @description The items of a trial that it goes by */
             basis: components["schemas"]["Basis"] | null;
+            /** @description How long providers' batches may take, on top of `seconds` */
+            batch_hours: number;
+            /** @description Some calls are at the flex tier, and may take longer than `seconds` */
+            has_flex: boolean;
             /** @description Some calls could not be counted, or their step has never run */
             is_least: boolean;
         };
@@ -3021,6 +3044,8 @@ export interface components {
             tokens: number | null;
             /** Format: double */
             seconds: number | null;
+            /** @description How long providers' batches may take, on top of `seconds` */
+            batch_hours: number;
             /** @description Warnings that it sends mail or changes something elsewhere */
             sends: string[];
             /** @description Set if the form's cap will probably pause it */
@@ -4529,6 +4554,38 @@ export interface components {
             /** @description A form does not ask for these, and takes the flow's file or default */
             from_flow?: string[];
         };
+        PossibleSaving: {
+            node: string;
+            /** @description The node's title */
+            step: string;
+            /**
+             * @description * `identical` - identical
+             *     * `rows_per_call` - rows_per_call
+             *     * `batch` - batch
+             *     * `flex` - flex
+             *     * `values_last` - values_last
+             * @enum {string}
+             */
+            kind: "identical" | "rows_per_call" | "batch" | "flex" | "values_last";
+            title: string;
+            /** @description What it costs in return, in a few words */
+            catch: string;
+            /** @description The step has it, and so has the estimate */
+            is_on: boolean;
+            /** @description Give the step these to take it; null if it is advice */
+            settings: {
+                [key: string]: unknown;
+            } | null;
+            /** @description What it saves, with the step's other settings as they are */
+            calls: number;
+            /** @description null if the step has no earlier call */
+            tokens: number | null;
+            /**
+             * Format: double
+             * @description US dollars; null also if the price is unknown
+             */
+            cost: number | null;
+        };
         Preset: {
             name: string;
             base_url: string;
@@ -4650,6 +4707,10 @@ export interface components {
             seconds_range: number[] | null;
             /** @description The items of a trial that it goes by */
             basis: components["schemas"]["Basis"] | null;
+            /** @description How long providers' batches may take, on top of `seconds` */
+            batch_hours: number;
+            /** @description Some calls are at the flex tier, and may take longer than `seconds` */
+            has_flex: boolean;
             items: number;
             tried: number;
             has_calls: boolean;
@@ -4658,6 +4719,8 @@ export interface components {
             uncounted: string[];
             /** @description A step was edited after the trial */
             is_stale: boolean;
+            /** @description Only `rows_per_call` was, so its results will not be reused */
+            is_regrouped: boolean;
             /** @description A file was attached, replaced or removed after the trial */
             other_files: boolean;
         };
@@ -4814,6 +4877,8 @@ export interface components {
             edited: number;
             /** @description Going by the steps' latest calls; null if they have none */
             estimate: components["schemas"]["Estimate"] | null;
+            /** @description Empty for a trial, and for a run that is small and cheap */
+            savings: components["schemas"]["PossibleSaving"][];
             /** @description The studio asks before it starts such a run */
             is_large: boolean;
             /** @description Those that the run would have */
@@ -5680,9 +5745,14 @@ export interface components {
             title: string;
             kind: string;
             reused: number;
+            /** @description Rows that will take the answer to an identical prompt */
+            shared: number;
             calls: number;
             /** @description Further calls that depend on answers still to come; null if they cannot be counted */
             possible: number | null;
+            rows_per_call: number;
+            /** @description batch or flex; null for ordinary calls, as in a trial */
+            tier: string | null;
         };
         StepPreview: {
             /** @description Outermost first */
@@ -6286,6 +6356,10 @@ export interface components {
             seconds_range: number[] | null;
             /** @description The items of a trial that it goes by */
             basis: components["schemas"]["Basis"] | null;
+            /** @description How long providers' batches may take, on top of `seconds` */
+            batch_hours: number;
+            /** @description Some calls are at the flex tier, and may take longer than `seconds` */
+            has_flex: boolean;
             items: number;
         };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
@@ -8977,6 +9051,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Refusal"];
+                };
+            };
+            /** @description The studio cannot use its database or its files just now. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The request is refused, or its caller may not do or see this. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    flows_savings_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PossibleSaving"][];
                 };
             };
             /** @description The studio cannot use its database or its files just now. */

@@ -18,6 +18,10 @@ export async function getTrialTable(id: string, query: TableQuery, signal: Abort
   return (await unwrap(client.GET("/api/flows/{id}/trial-table/", { params, signal }))).table;
 }
 
+export function getVariants(id: string, node: string) {
+  return unwrap(client.GET("/api/flows/{id}/variants/", { params: { ...at(id), query: { node } } }));
+}
+
 export function saveVariant(id: string, { letter, ...body }: Schemas["NewVariant"] & { letter?: string }) {
   const params = at(id);
   const saved = letter

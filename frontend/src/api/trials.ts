@@ -5,6 +5,7 @@ export type StepPreview = Schemas["StepPreview"];
 export type Scope = Schemas["Scope"];
 export type RowColumn = Schemas["RowColumn"];
 export type Trials = Schemas["Trials"];
+export type Saving = Schemas["PossibleSaving"];
 export type TrialWarning = Schemas["TrialWarning"];
 export type FlowSample = Schemas["FlowSample"];
 export type NewSample = Schemas["NewSample"];
@@ -20,6 +21,10 @@ export function putSample(id: string, body: NewSample, signal?: AbortSignal) {
 
 export function getTrials(id: string) {
   return unwrap(client.GET("/api/flows/{id}/trials/", { params: at(id) }));
+}
+
+export function getSavings(id: string, signal: AbortSignal) {
+  return unwrap(client.GET("/api/flows/{id}/savings/", { params: at(id), signal }));
 }
 
 function postTrial(id: string, body: Schemas["NewTrial"]) {

@@ -8,6 +8,8 @@ test.each<[Partial<Estimate>, string]>([
   [{ cost: 0.12, tokens: 900, seconds: 118 }, "About $0.12 and 2 minutes."],
   [{ cost: 0.12, tokens: 900, seconds: 118, is_least: true }, "At least $0.12 and 2 minutes."],
   [{ tokens: 900, seconds: 20 }, "About 20 seconds. The cost is not known yet."],
+  [{ cost: 0.06, seconds: 2, batch_hours: 24 }, "About $0.06. The results come within 24 hours."],
+  [{ batch_hours: 24 }, "The results come within 24 hours. The cost is not known yet."],
   [{}, "The cost and the time are not known yet."],
   [{ calls: 0, is_least: true }, "The cost and the time are not known yet."],
   [{ calls: 0, reused: 40 }, "Every result is there from an earlier run, so it costs nothing."],

@@ -19,15 +19,18 @@ export function nounOf({ files }: Filled): string {
 }
 
 /** "About $0.12 and 2 minutes." A cost that is not known is never given as none. */
-export function describeEstimate({ calls, reused, is_least, cost, tokens, seconds }: Estimate): string {
+export function describeEstimate(estimate: Estimate): string {
+  const { calls, reused, is_least, cost, tokens, batch_hours } = estimate;
+  const seconds = batch_hours ? null : estimate.seconds;
   if (!calls && !is_least)
     return reused ? "Every result is there from an earlier run, so it costs nothing." : "It costs nothing.";
   const figures = [cost ? formatCost(cost) : [], seconds === null ? [] : roughDuration(seconds)].flat();
   return [
     figures.length && `${is_least ? "At least" : "About"} ${joined(figures)}.`,
+    batch_hours && `The results come within ${batch_hours} hours.`,
     cost === null &&
       tokens !== 0 &&
-      `The ${seconds === null ? "cost and the time are" : "cost is"} not known yet.`,
+      `The ${seconds === null && !batch_hours ? "cost and the time are" : "cost is"} not known yet.`,
     reused && `${formatPlural(reused, "result")} from earlier runs will be used again, at no cost.`,
   ]
     .filter(Boolean)

@@ -29,6 +29,7 @@ from studio.execution.pins import ENVIRONMENT, server_digest
 from studio.execution.provider_batches import queue
 from studio.execution.provider_batches.collecting import SOONEST_POLL, collect, custom_id
 from studio.execution.provider_batches.requests import DIGEST_LENGTH, SHARED
+from studio.execution.starting.efforts import latest_answer_tokens
 from studio.execution.threads import for_run
 from studio.runs.models import BatchLine, BatchRequest, ProviderBatch, Run
 from studio.runs.models.provider_batches import OPEN
@@ -328,7 +329,7 @@ def _after(fault: BatchFault, batch: ProviderBatch) -> dict[str, Any]:
 
 
 def _answer_tokens(like: BatchRequest) -> int | None:
-    """For each row, in that step's latest lines."""
+    """For each row, in that step's latest lines, or else in the flow's latest runs, such as its trial."""
     earlier = BatchRequest.objects.filter(run=like.run_id, node=like.node, state=BatchRequest.State.READ, slot=0)
     places = earlier.exclude(batch=None).values_list("batch", "line", "rows")[:ANSWERS_MEASURED]
     tokens = rows = 0
@@ -340,7 +341,8 @@ def _answer_tokens(like: BatchRequest) -> int | None:
                 .completion_tokens
             )
             rows += count
-    return int(tokens / rows * ANSWER_MARGIN) + 1 if rows else None
+    each = tokens / rows if rows else latest_answer_tokens(like.run.flow_id, like.node, like.model)
+    return None if each is None else int(each * ANSWER_MARGIN) + 1
 
 
 def reserved_by(run: Run) -> Usage:

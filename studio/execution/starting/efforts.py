@@ -1,18 +1,22 @@
 """What recorded calls took, as the measure of those that are still to be made."""
 
 import math
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
+
+from django.db.models import OuterRef, Subquery, TextField
+from django.db.models.functions import Cast
 
 from graph.plan import Plan, PlanNode
 from runtime.connections.choice import Unavailable
 from runtime.models.examples import written_examples
-from runtime.models.prices import cost_of
-from runtime.models.tokens import Tokens, estimate
+from runtime.models.tokens import estimate
 from runtime.records import Made
+from runtime.saved import Saving, Way, savings_in
 from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.tally import Tally
@@ -25,6 +29,9 @@ from studio.runs.paths import WIDTH
 from studio.workspaces.models import Workspace
 
 MOST_CALLS = 20_000
+MEASURED_CALLS = 50
+RECENT_RUNS = 10
+DISCOUNTS: tuple[Way, ...] = "tier", "cache"
 
 
 @dataclass(frozen=True)
@@ -35,14 +42,35 @@ class Effort:
     outer_item: str
     usage: Usage
     seconds: float
+    path: str = ""
+    rows_in_calls: tuple[float, ...] = (0,)
+    """For each attempt that was paid for, how many rows shared its call. 0 stands for an ordinary call."""
+    tier_saved: float = 0
+    cache_saved: float = 0
+    """With `tier_saved`, the dollars by which it cost less than an ordinary call."""
+    is_shared: bool = False
+    """The row took another's answer, and this is what that took."""
+    weight: float = 1
+    """Less than 1 where only so many of such rows will need an answer of their own."""
+    is_paced: bool = True
+    is_guess: bool = False
+    """It was worked out from a call of another form."""
 
 
 def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) -> Iterator[Effort]:
     """Of the first calls that those nodes made in the run."""
-    calls = list(Call.objects.filter(run=run, node__in=nodes, status="succeeded").order_by("path")[:most])
-    for call in calls:
-        if made := unpack_step(call.record).made:
-            yield Effort(nodes[call.node], call.path[:WIDTH], made.usage, made.seconds)
+    calls = Call.objects.filter(run=run, node__in=nodes, status="succeeded").order_by("path")
+    # The call that made a result tells how, which one that reuses or shares it does not.
+    makers = Call.objects.filter(result=OuterRef("result")).alias(text=Cast("record", TextField()))
+    maker = makers.filter(text__contains='"attempts"').order_by("stamp").values("record")[:1]
+    for name, path, record, first in list(calls.values_list("node", "path", "record", Subquery(maker))[:most]):
+        own = unpack_step(record)
+        step = unpack_step(first) if first and not own.attempts else own
+        if made := own.made or step.made:
+            sizes = tuple(each.rows_in_call for each in step.attempts if each.usage.total_tokens) or (0,)
+            saved = savings_in(step.saved or {})
+            tier, cache = (saved.get(way, Saving()).cost or 0 for way in DISCOUNTS)
+            yield Effort(nodes[name], path[:WIDTH], made.usage, made.seconds, path, sizes, tier, cache, own.shared)
 
     sent = PendingCallRow.objects.filter(run=run, node__in=nodes).order_by("path")
     children = sent.filter(child__finished_at__isnull=False)
@@ -59,31 +87,20 @@ def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) 
         yield Effort(nodes[node], path[:WIDTH], Usage(*spent), seconds)
 
 
-def with_todays_examples(
-    workspace: Workspace, node: PlanNode, measured: Mapping[str, Any], efforts: list[Effort]
-) -> list[Effort]:
-    """What calls that were made with the `measured` settings would take with the examples that the step has now."""
-    if not isinstance(step := node.settings, Llm):
-        return efforts
-    then, now = (estimate(len(written_examples(each).encode(errors="replace"))) for each in (measured, node.config))
-    if then == now:
-        return efforts
-    price = None
-    with suppress(Unavailable):
-        price = cost_of(*models_for(workspace).choose(step.connection, step.model), Tokens(abs(now - then), 0))
+def added_by_examples(then: Mapping[str, Any], now: Mapping[str, Any]) -> int:
+    """The tokens by which a Model step's examples have grown between those two settings."""
+    before, after = (estimate(len(written_examples(each).encode(errors="replace"))) for each in (then, now))
+    return after - before
 
-    def changed(usage: Usage) -> Usage:
-        prompt = max(0, usage.prompt_tokens + now - then)
-        if usage.cost is None:
-            cost = None
-        elif price is None:
-            # The server has billed it, at a price that only the server knows.
-            cost = usage.cost * (prompt + usage.completion_tokens) / max(1, usage.total_tokens)
-        else:
-            cost = max(0, usage.cost + math.copysign(price, now - then))
-        return Usage(prompt, usage.completion_tokens, cost)
 
-    return [replace(each, usage=changed(each.usage)) for each in efforts]
+def latest_answer_tokens(flow: uuid.UUID, node: str, model: str) -> int | None:
+    """What that model wrote for a row of the step, on average, in the latest run in which it did."""
+    for run in Run.objects.filter(flow=flow).order_by("-number").values_list("pk", flat=True)[:RECENT_RUNS]:
+        calls = Call.objects.filter(run=run, node=node, status="succeeded").order_by("path")
+        results = (unpack_step(record).made for record in calls.values_list("record", flat=True)[:MEASURED_CALLS])
+        if tokens := [made.usage.completion_tokens for made in results if made and made.model == model]:
+            return math.ceil(sum(tokens) / len(tokens))
+    return None
 
 
 def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:
@@ -92,12 +109,14 @@ def paced_seconds(workspace: Workspace, efforts: list[Effort]) -> float:
     minutes: dict[tuple[str, str], float] = defaultdict(float)
     for effort in efforts:
         with suppress(Unavailable):
-            if isinstance(effort.node.settings, Llm):
+            if isinstance(effort.node.settings, Llm) and effort.is_paced:
                 connection = models.connection(effort.node.settings.connection)
-                minutes[connection.name, "requests"] += 1 / (connection.requests_per_minute or math.inf)
-                minutes[connection.name, "tokens"] += effort.usage.total_tokens / (
-                    connection.tokens_per_minute or math.inf
+                calls, tokens = (
+                    effort.weight / (effort.rows_in_calls[0] or 1),
+                    effort.weight * effort.usage.total_tokens,
                 )
+                minutes[connection.name, "requests"] += calls / (connection.requests_per_minute or math.inf)
+                minutes[connection.name, "tokens"] += tokens / (connection.tokens_per_minute or math.inf)
     mails = sum(effort.node.is_a(Email) for effort in efforts)
     if mails and (mail := mail_for(workspace)):
         minutes["", "mails"] = mails / mail.messages_per_minute

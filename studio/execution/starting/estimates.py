@@ -2,20 +2,19 @@
 
 import asyncio
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any
 
 from graph.datasets import Dataset
+from graph.differences import MODEL_PRICING
 from graph.files import is_file
-from graph.lengths import LoopLength
 from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
-from graph.structural import MAX_ITERATIONS, ListSettings, LoopSettings
+from graph.structural import ListSettings
 from runtime.datasets.indexed import indexed
 from runtime.edits import count_edited
 from runtime.engine.dry_run import Forecast
@@ -30,39 +29,33 @@ from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
 from studio.execution.starting import checks
-from studio.execution.starting.efforts import MOST_CALLS, Effort, efforts_of, paced_seconds, width, with_todays_examples
-from studio.execution.starting.extrapolation import Totals, Tried
+from studio.execution.starting.efforts import (
+    MEASURED_CALLS,
+    MOST_CALLS,
+    RECENT_RUNS,
+    Effort,
+    efforts_of,
+    paced_seconds,
+    width,
+)
+from studio.execution.starting.extrapolation import SECONDS_DOUBT, Totals, Tried
+from studio.execution.starting.forecasts import from_first_items, most_items, workload_of
 from studio.execution.starting.retrying import is_call
 from studio.execution.starting.run_requests import RunRequest, plan_of_run, plan_of_version
+from studio.execution.starting.savings import FEW_CALLS, FEW_DOLLARS, savings_of
 from studio.execution.starting.sending import Change, changes
+from studio.execution.starting.step_costs import StepCosts, Terms, Workload
 from studio.flows.models import Flow
 from studio.runs.models import ItemEdit, Run
 
-# A run that may exceed one of these is large. The last is for long documents, before a trial has shown their cost.
-FEW_CALLS = 100
-FEW_DOLLARS = 1.0
+# A run whose documents may exceed this is large, before a trial has shown their cost.
 FEW_BYTES = 1_000_000
-
-# With no earlier run to reuse, the first items stand for the whole list, so that a long one is not gone through twice.
-SAMPLED_ITEMS = 2000
 SAMPLED_DOCUMENTS = 10
-RECENT_RUNS = 10
-MEASURED_CALLS = 50
 
 
-def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
+def of_request(request: RunRequest, plan: Plan, flow: Flow, forecast: Forecast | None = None) -> dict[str, Any]:
     # The caps are there to be changed after this, so one that cannot be kept must not hide it.
-    uncapped = replace(request, caps=Caps())
-    if not any(map(is_call, plan.nodes.values())):
-        checks.check(uncapped, plan, flow.workspace)
-        forecast = Forecast()
-    elif request.retry_of or request.trial or request.reuse:
-        forecast = checks.forecast(uncapped, plan, flow)
-    else:
-        first = checks.forecast(uncapped, plan, flow, Sampling("first", SAMPLED_ITEMS))
-        forecast = _for_whole_lists(first, plan)
-        if request.from_editor and forecast.lengths != first.lengths:
-            _count_samples_results(forecast, uncapped, plan, flow)
+    forecast = forecast or _forecast(replace(request, caps=Caps()), plan, flow)
     services = checks.services_of(request, flow.workspace)
     lists = [indexed(request.inputs[name]) for name in request.sources]
     size = sum(each.size for each in lists)
@@ -71,8 +64,22 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow) -> dict[str, Any]:
     defaults = {name: declared.default for name, declared in plan.inputs.items()}
     edited = count_edited({**defaults, **request.inputs}, request.edits)
     is_long = size * (_share_tried(forecast, plan) if request.trial else 1) > FEW_BYTES
-    described = _described(forecast, plan, flow, services, request.trial, has_long_inputs=is_long)
+    described = _described(
+        forecast, plan, flow, services, request.trial, has_long_inputs=is_long, with_savings=not request.trial
+    )
     return described | {"edited": edited, "caps": request.caps}
+
+
+def _forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:
+    if not any(map(is_call, plan.nodes.values())):
+        checks.check(request, plan, flow.workspace)
+        return Forecast()
+    if request.retry_of or request.trial or request.reuse:
+        return checks.forecast(request, plan, flow)
+    forecast, is_scaled = from_first_items(request, plan, flow)
+    if request.from_editor and is_scaled:
+        _count_samples_results(forecast, request, plan, flow)
+    return forecast
 
 
 def _picture_tokens(documents: Dataset, store: Files) -> int:
@@ -129,54 +136,45 @@ def _described(
     trial: Sampling | None,
     *,
     has_long_inputs: bool = False,
+    with_savings: bool = False,
 ) -> dict[str, Any]:
     steps = [node for node in plan.nodes.values() if is_call(node)]
-    estimate = _estimate(steps, forecast, plan, flow, services)
+    terms = {node: Terms.of(node, is_trial=services.trial is not None) for node in steps}
+    workloads = {node: workload_of(forecast, node) for node in steps}
+    costs = dict(_latest_costs({node: each for node, each in workloads.items() if each.rows}, plan, flow))
+    estimate = _estimate(terms, workloads, costs, forecast, plan, flow, services)
     most = {node: _most_calls(node, forecast, plan, services, trial) for node in steps}
     if estimate and estimate["cost"] is not None:
         is_dear = estimate["cost"] > FEW_DOLLARS
     else:
         is_dear = has_long_inputs and any(calls and node.is_a(Llm) for node, calls in most.items())
-    return forecast.as_json() | {
+    sure = {
+        node: replace(workloads[node], rows=forecast.calls[node.id], repeats=0).calls(terms[node]) for node in steps
+    }
+    savings = savings_of(flow.workspace, plan, workloads, costs) if with_savings else []
+    return {
+        "reused": forecast.reused.total(),
+        "calls": {node.id: calls for node, calls in sure.items() if calls},
         "steps": [
             {
                 "node": node.id,
                 "title": node.title,
                 "kind": node.kind.info.name,
                 "reused": forecast.reused[node.id],
-                "calls": forecast.calls[node.id],
-                "possible": None if node.id in forecast.uncounted else forecast.possible[node.id],
+                "shared": forecast.shared[node.id],
+                "calls": sure[node],
+                "possible": None if node.id in forecast.uncounted else workloads[node].calls(terms[node]) - sure[node],
+                "rows_per_call": terms[node].rows_per_call,
+                "tier": terms[node].tier,
             }
             for node in steps
             if node.kind
         ],
         "changes": [asdict(change) for change in changes_sent(plan, forecast, services)],
         "estimate": estimate,
+        "savings": [asdict(saving) for saving in savings],
         "is_large": is_dear or sum(most.values()) > FEW_CALLS,
     }
-
-
-def _for_whole_lists(sampled: Forecast, plan: Plan) -> Forecast:
-    calls, possible, uncounted = Counter(sampled.calls), Counter(sampled.possible), set(sampled.uncounted)
-    lengths, is_cut = dict(sampled.lengths), False
-    for loop in (node for node in plan.top.nodes if node.id in lengths):
-        taken, whole = lengths[loop.id]
-        total = min(whole, _most_items(loop))
-        inside = [node.id for node in loop.walk() if is_call(node)]
-        if taken == SAMPLED_ITEMS < total:
-            is_cut, lengths[loop.id] = True, (total, whole)
-            for name in inside:
-                if not (calls[name] or possible[name] or sampled.reused[name]):
-                    # Later items may take the branch that none of these did.
-                    uncounted.add(name)
-                # What trials have left to reuse among the first items is no measure of the others.
-                calls[name] += round((calls[name] + sampled.reused[name]) * (total - taken) / taken)
-                possible[name] = round(possible[name] * total / taken)
-        elif is_cut:
-            # Its list may be made from the results of the loop that was cut short.
-            uncounted.update(inside)
-            del lengths[loop.id]
-    return Forecast(sampled.reused, +calls, +possible, uncounted, lengths)
 
 
 def _count_samples_results(forecast: Forecast, request: RunRequest, plan: Plan, flow: Flow) -> None:
@@ -213,16 +211,16 @@ def _most_calls(node: PlanNode, forecast: Forecast, plan: Plan, services: Servic
         if loop.id in forecast.lengths:
             return forecast.lengths[loop.id][0]
         if not trial or loop.parent:
-            return _most_items(loop)
+            return most_items(loop)
         if trial.kind == "first":
-            return min(_most_items(loop), trial.size)
+            return min(most_items(loop), trial.size)
         # After a sample of named rows, a later loop takes all that is made of them.
         sampled = sampled_loop(plan, trial)
         if trial.names_rows and loop is not sampled and not _takes_a_row_each(plan, loop):
-            return _most_items(loop)
+            return most_items(loop)
         if sampled and sampled.id in forecast.lengths:
-            return min(_most_items(loop), forecast.lengths[sampled.id][0])
-        return min(_most_items(loop), MOST_SAMPLED if trial.column else trial.size)
+            return min(most_items(loop), forecast.lengths[sampled.id][0])
+        return min(most_items(loop), MOST_SAMPLED if trial.column else trial.size)
 
     times = forecast.calls[node.id] + forecast.possible[node.id]
     if node.id in forecast.uncounted:
@@ -244,69 +242,65 @@ def _calls_each_time(node: PlanNode, services: Services, callers: frozenset[int]
     if not version or version in callers:
         return math.inf
     child = plan_of_version(version)
-    counts = ((each, math.prod(map(_most_items, child.loops_around(each)))) for each in child.nodes.values())
+    counts = ((each, math.prod(map(most_items, child.loops_around(each)))) for each in child.nodes.values())
     inside = callers | {version}
     return sum(times * _calls_each_time(each, services, inside) for each, times in counts if times and is_call(each))
 
 
-def _most_items(loop: PlanNode) -> int:
-    """By the settings that are written as numbers."""
-    settings = {"max_iterations": LoopSettings.model_fields["max_iterations"].default, **loop.config}
-    given = {name: value for name, value in settings.items() if type(value) is int}
-    bounds = [given.get("max_iterations", MAX_ITERATIONS)]
-    is_count = settings.get("mode") == "count"
-    if is_count and "count" in given:
-        bounds.append(given["count"])
-    if "limit" in given:
-        bounds.append(LoopLength(given["limit"], batch_size=None if is_count else given.get("batch_size")).iterations)
-    return min(bounds)
-
-
 def _estimate(
-    steps: list[PlanNode], forecast: Forecast, plan: Plan, flow: Flow, services: Services
+    terms: Mapping[PlanNode, Terms],
+    workloads: Mapping[PlanNode, Workload],
+    costs: Mapping[PlanNode, StepCosts],
+    forecast: Forecast,
+    plan: Plan,
+    flow: Flow,
+    services: Services,
 ) -> dict[str, Any] | None:
-    """Each call that may be made is taken to cost what its step's latest calls did."""
-    to_make = {node: times for node in steps if (times := forecast.calls[node.id] + forecast.possible[node.id])}
-    measured = dict(_latest_efforts(list(to_make), flow))
+    """Each row that may be answered is taken to cost what its step's latest did, under the step's present terms."""
+    to_make = {node: calls for node, workload in workloads.items() if (calls := workload.calls(terms[node]))}
+    measured = {node: costs[node] for node in to_make if node in costs}
     if not measured or (any(node.is_a(Llm) for node in to_make) and not any(node.is_a(Llm) for node in measured)):
         return None
-    totals, paced, bases = Totals(), 0.0, []
-    for node, (run, efforts) in measured.items():
-        *_, outermost = node, *plan.loops_around(node)
-        tried = Tried(run, outermost.id, {each.outer_item for each in efforts})
-        items = to_make[node] / tried.mean_of(efforts, lambda _: 1).value
-        at_once = min(to_make[node], math.prod(map(width, plan.loops_around(node))))
-        totals.add_usage(tried, efforts, items)
-        totals.seconds += tried.mean_of(efforts, lambda each: each.seconds) * (items / at_once)
+    totals, paced = Totals(), 0.0
+    for node, each in measured.items():
+        efforts, at_once = each.efforts(terms[node]), min(to_make[node], math.prod(map(width, plan.loops_around(node))))
+        totals.add_usage(each.tried, efforts, each.items)
+        seconds = each.tried.mean_of(efforts, lambda effort: effort.seconds, SECONDS_DOUBT)
+        totals.seconds += seconds * (each.items / at_once)
         if not (services.trial and node.is_a(Email)):
-            paced += paced_seconds(flow.workspace, efforts) * to_make[node] / len(efforts)
-        if run.trial and node.parent:
-            bases.append(tried.basis)
+            paced += paced_seconds(flow.workspace, efforts) * each.workload.rows / len(efforts)
     totals.seconds = totals.seconds.at_least(paced)
+    totals.tiers = [terms[node].tier for node in terms if node in to_make or node.id in forecast.uncounted]
     unmeasured = any(node.is_a(Llm) or node.is_a(Subflow) for node in to_make.keys() - measured.keys())
-    is_least = unmeasured or any(node.id in forecast.uncounted for node in steps)
-    return asdict(totals.estimate(next(iter(bases), None))) | {"is_least": is_least}
+    is_least = unmeasured or any(node.id in forecast.uncounted for node in terms)
+    bases = (each.tried.basis for node, each in measured.items() if each.run.trial and node.parent)
+    return asdict(totals.estimate(next(bases, None))) | {"is_least": is_least}
 
 
-def _latest_efforts(nodes: list[PlanNode], flow: Flow) -> Iterator[tuple[PlanNode, tuple[Run, list[Effort]]]]:
+def _latest_costs(
+    workloads: Mapping[PlanNode, Workload], plan: Plan, flow: Flow
+) -> Iterator[tuple[PlanNode, StepCosts]]:
     """From the latest run in which the step called the same model as it does now, if it calls one.
 
     A random sample comes before it, if the step's settings were the same in both.
     """
-    runs = list(
-        flow.runs.only("flow", "number", "version", "trial", "sample", "variant").order_by("-number")[:RECENT_RUNS]
-    )
+    columns = "flow", "workspace", "number", "version", "trial", "sample", "variant", "batch"
+    runs = list(flow.runs.only(*columns).order_by("-number")[:RECENT_RUNS])
     versions = flow.versions.in_bulk({run.version_id for run in runs})
-    for node in nodes:
+    for node, workload in workloads.items():
         configs = {run: _config_in(versions[run.version_id].document, node) for run in runs}
         alike = [run for run in runs if _has_the_same_model(configs[run], node)]
         # Another wording that was tried and not chosen says little of this one.
-        alike.sort(key=lambda run: bool(run.variant) and configs[run] != node.written.config)
+        alike.sort(key=lambda run: bool(run.variant) and configs[run] != _of_answers(node.written.config or {}))
+        # Nor does another effort say how long the model will think.
+        alike.sort(key=lambda run: configs[run].get("reasoning_effort") != node.config.get("reasoning_effort"))
         if latest := next(_measured(alike, node), None):
             drawn = (run for run in alike if run.sample.get("kind") in ("random", "per_value"))
             same = [run for run in drawn if configs[run] == configs[latest[0]]]
             run, efforts = latest if latest[0] in same else next(_measured(same, node), latest)
-            yield node, (run, with_todays_examples(flow.workspace, node, configs[run], efforts))
+            *_, outermost = node, *plan.loops_around(node)
+            tried = Tried(run, outermost.id, {each.outer_item for each in efforts})
+            yield node, StepCosts(plan, node, workload, run, tried, efforts)
 
 
 def _measured(runs: list[Run], node: PlanNode) -> Iterator[tuple[Run, list[Effort]]]:
@@ -316,7 +310,11 @@ def _measured(runs: list[Run], node: PlanNode) -> Iterator[tuple[Run, list[Effor
 
 
 def _config_in(document: Any, node: PlanNode) -> dict[str, Any]:
-    return next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {})
+    return _of_answers(next((each.get("config") or {} for each in document["nodes"] if each["id"] == node.id), {}))
+
+
+def _of_answers(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in config.items() if name not in MODEL_PRICING}
 
 
 def _has_the_same_model(then: dict[str, Any], node: PlanNode) -> bool:

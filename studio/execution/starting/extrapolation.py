@@ -15,6 +15,9 @@ CONFIDENCE = 0.95
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 # Student's t for 95%, at the degrees of freedom where the series in `_t` is too low.
 _T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
+# How far off a figure may be that was carried over from single calls to shared ones, or back.
+TOKENS_DOUBT, SECONDS_DOUBT = 0.15, 0.6
+BATCH_HOURS = 24
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ class Estimate:
     tokens_range: tuple[float, float] | None
     seconds_range: tuple[float, float] | None
     basis: Basis | None
+    batch_hours: int
+    """How long its providers' batches may take, on top of `seconds`."""
+    has_flex: bool
 
 
 class Totals:
@@ -67,18 +73,24 @@ class Totals:
 
     def __init__(self) -> None:
         self.cost = self.tokens = self.seconds = Figure()
+        self.tiers: list[str | None] = []
+        """Of each step that calls."""
         self._has_prices = True
 
     def add_usage(self, tried: "Tried", efforts: list[Effort], items: float) -> None:
         """For that many items like the tried ones."""
         self._has_prices &= all(effort.usage.cost is not None for effort in efforts)
-        self.cost += tried.mean_of(efforts, lambda effort: effort.usage.cost or 0) * items
-        self.tokens += tried.mean_of(efforts, lambda effort: effort.usage.total_tokens) * items
+        self.cost += tried.mean_of(efforts, lambda effort: effort.usage.cost or 0, TOKENS_DOUBT) * items
+        self.tokens += tried.mean_of(efforts, lambda effort: effort.usage.total_tokens, TOKENS_DOUBT) * items
 
     def estimate(self, basis: Basis | None) -> Estimate:
         cost, cost_range = (self.cost.value, self.cost.range) if self._has_prices else (None, None)
         tokens, seconds = self.tokens, self.seconds
-        return Estimate(cost, round(tokens.value), seconds.value, cost_range, tokens.range, seconds.range, basis)
+        # A row goes through its batches one after another.
+        waits = BATCH_HOURS * self.tiers.count("batch"), "flex" in self.tiers
+        return Estimate(
+            cost, round(tokens.value), seconds.value, cost_range, tokens.range, seconds.range, basis, *waits
+        )
 
 
 class Tried:
@@ -99,12 +111,14 @@ class Tried:
         self._groups = [(max(sizes[stratum], len(own)), own) for stratum, own in groups.items()]
         self.basis = Basis(run.sample.get("kind", "first"), len(keys), bool(strata) or len(keys) >= whole)
 
-    def mean_of(self, efforts: Iterable[Effort], measure: Callable[[Effort], float]) -> Figure:
-        """For one item, with all its calls."""
+    def mean_of(self, efforts: Iterable[Effort], measure: Callable[[Effort], float], doubt: float = 0) -> Figure:
+        """For one item, with all its calls. `doubt` is the share by which a guessed effort may be off."""
         sums: dict[str, float] = defaultdict(float)
+        guessed: dict[str, float] = defaultdict(float)
         for effort in efforts:
-            sums[effort.outer_item] += measure(effort)
-        return self.mean(sums)
+            sums[effort.outer_item] += (value := measure(effort) * effort.weight)
+            guessed[effort.outer_item] += value * effort.is_guess
+        return self.mean(sums) + Figure(0, doubt and doubt * self.mean(guessed).value)
 
     def mean(self, values: Mapping[str, float]) -> Figure:
         """An item without a value counts as 0."""

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from runtime.samples import SampleKind
 from studio.api.fields import texts
 from studio.execution.starting.differences import DifferenceSerializer
+from studio.execution.starting.savings import PossibleSavingSerializer
 from studio.execution.starting.sending import ChangeSerializer
 
 
@@ -15,10 +16,13 @@ class StepForecastSerializer(serializers.Serializer[Any]):
     title = serializers.CharField()
     kind = serializers.CharField()
     reused = serializers.IntegerField()
+    shared = serializers.IntegerField(help_text="Rows that will take the answer to an identical prompt")
     calls = serializers.IntegerField()
     possible = serializers.IntegerField(
         allow_null=True, help_text="Further calls that depend on answers still to come; null if they cannot be counted"
     )
+    rows_per_call = serializers.IntegerField()
+    tier = serializers.CharField(allow_null=True, help_text="batch or flex; null for ordinary calls, as in a trial")
 
 
 class BasisSerializer(serializers.Serializer[Any]):
@@ -40,6 +44,8 @@ class FiguresSerializer(serializers.Serializer[Any]):
     tokens_range = range_field()
     seconds_range = range_field()
     basis = BasisSerializer(allow_null=True, help_text="The items of a trial that it goes by")
+    batch_hours = serializers.IntegerField(help_text="How long providers' batches may take, on top of `seconds`")
+    has_flex = serializers.BooleanField(help_text="Some calls are at the flex tier, and may take longer than `seconds`")
 
 
 class EstimateSerializer(FiguresSerializer):
@@ -58,6 +64,7 @@ class DryRunSerializer(serializers.Serializer[Any]):
     changes = ChangeSerializer(many=True, help_text="The requests other than GET that may be sent")
     edited = serializers.IntegerField(help_text="The items that were edited by hand, in this run or before")
     estimate = EstimateSerializer(allow_null=True, help_text="Going by the steps' latest calls; null if they have none")
+    savings = PossibleSavingSerializer(many=True, help_text="Empty for a trial, and for a run that is small and cheap")
     is_large = serializers.BooleanField(help_text="The studio asks before it starts such a run")
     caps = KeptCapsSerializer(help_text="Those that the run would have")
 

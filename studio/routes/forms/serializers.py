@@ -90,6 +90,7 @@ class FormEstimateSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(allow_null=True, help_text="US dollars; null if it is not known")
     tokens = serializers.IntegerField(allow_null=True)
     seconds = serializers.FloatField(allow_null=True)
+    batch_hours = serializers.IntegerField(help_text="How long providers' batches may take, on top of `seconds`")
     sends = texts(help_text="Warnings that it sends mail or changes something elsewhere")
     cap_warning = serializers.CharField(allow_null=True, help_text="Set if the form's cap will probably pause it")
     is_large = serializers.BooleanField()

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from graph.cells import using_notation
-from graph.plan import PlanNode
+from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.validator import draft_plan
 from runtime.catalogue import catalogue
@@ -17,17 +17,20 @@ from studio.api.errors import RefusalSerializer
 from studio.api.requests import built_from, checked
 from studio.execution.starting import checks
 from studio.execution.starting.retrying import has_the_attached_files
+from studio.execution.starting.savings import PossibleSavingSerializer
 from studio.execution.starting.sending import changes
 from studio.flows.models import Flow
 from studio.routes.runs.views.starting import STARTED_OR_DRY, flow_as_seen, start
 from studio.routes.trials import serializers as forms
+from studio.runs.models import Run
 from studio.trials.history import History, sample_trials
 from studio.trials.launching import detour, full_request, trial_request
 from studio.trials.preview import NOTHING, preview
-from studio.trials.projection import project
+from studio.trials.projection import project, projected_savings
 from studio.trials.sample import Sample
 from studio.trials.scope import Scope, scope_of
 from studio.trials.staleness import Edits, stale_nodes
+from studio.trials.variants import with_settings
 from studio.workspaces.access import fetch
 
 
@@ -46,6 +49,16 @@ def _own_address(request: Request) -> str:
     return address
 
 
+def _grouped_as_in(trial: Run, flow: Flow) -> Plan:
+    """The draft with the `rows_per_call` that the trial had."""
+    document = flow.draft
+    for step in (each for each in trial.version.document["nodes"] if each["kind"] == "llm"):
+        document = with_settings(
+            document, step["id"], {"rows_per_call": (step.get("config") or {}).get("rows_per_call")}
+        )
+    return draft_plan(document, catalogue())[0]
+
+
 class TrialsView(APIView):
     @extend_schema(responses=forms.TrialsSerializer)
     def get(self, request: Request, pk: Any) -> Response:
@@ -55,14 +68,17 @@ class TrialsView(APIView):
         edits, trial = Edits(history.plan), history.last_trial
         with using_notation(history.notation):
             projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
-        is_stale = trial is not None and edits.any_since(trial)
+        # The figures follow `rows_per_call`, though the trial's results do not hold for another.
+        is_edited = trial is not None and edits.any_since(trial)
+        is_stale = trial is not None and is_edited and Edits(_grouped_as_in(trial, flow)).any_since(trial)
         other_files = trial is not None and not has_the_attached_files(trial, history.plan)
+        standing = {"is_stale": is_stale, "is_regrouped": is_edited and not is_stale, "other_files": other_files}
         state = {
             "latest": next(iter(history.runs), None),
             "last_full": history.last_full,
             "has_table": sample_trials(flow).exists(),
             "stale": stale_nodes(history, edits),
-            "projection": projection and {**asdict(projection), "is_stale": is_stale, "other_files": other_files},
+            "projection": projection and {**asdict(projection), **standing},
         }
         return Response(forms.TrialsSerializer(state).data)
 
@@ -83,6 +99,18 @@ class TrialsView(APIView):
             error = 'This trial does more than read and try. Send "confirmed": true to go ahead.'
             return Response(forms.TrialWarningSerializer({**warning, "error": error}).data, 409)
         return start(request, form, run_request, plan, flow)
+
+
+class SavingsView(APIView):
+    @extend_schema(responses=PossibleSavingSerializer(many=True))
+    def get(self, request: Request, pk: Any) -> Response:
+        """The savings of the saved draft, beside the latest trial's projection. None without such a trial."""
+        flow = fetch(request.user, "view", Flow.objects.all(), pk)
+        history = history_of(flow, flow.draft)
+        trial = history.last_trial
+        with using_notation(history.notation):
+            savings = projected_savings(trial, Sample(history, (), {})) if trial and trial.has_ended else []
+        return Response(PossibleSavingSerializer(savings, many=True).data)
 
 
 class RunAllView(APIView):

@@ -20,6 +20,11 @@ export const StepCard = memo(function StepCard({ id, data, selected }: NodeProps
       <div className={classes.summary}>
         <StepValue id={id}>{data.summary || "Not filled in yet"}</StepValue>
       </div>
+      {data.costs && (
+        <span className={classes.costs} title={data.costs}>
+          {data.costs}
+        </span>
+      )}
       <StepStatus id={id} />
       <Ports id={id} title={data.title} ports={data.ports} />
     </div>

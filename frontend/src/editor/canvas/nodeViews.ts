@@ -22,7 +22,7 @@ import {
 } from "../document/model";
 import { smallestLoop } from "../document/spacing";
 import type { ShownProblem } from "../problems/useProblems";
-import { cardSummary, loopSummary } from "./summary";
+import { cardSummary, costSummary, loopSummary } from "./summary";
 
 export type PortsView = { parent?: string; hasEntry: boolean; exits: (Exit & { isFree: boolean })[] };
 type StepData = { kind: string; title: string; summary: string; ports: PortsView; problems: ShownProblem[] };
@@ -34,7 +34,7 @@ type LoopData = StepData & {
   steps: number;
   smallest: Size;
 };
-export type StepView = Node<StepData, "step">;
+export type StepView = Node<StepData & { costs: string }, "step">;
 export type LoopView = Node<LoopData, "loop">;
 export type NoteView = Node<{ text: string }, "note">;
 export type NodeView = StepView | LoopView | NoteView;
@@ -94,7 +94,12 @@ function viewOf({ flow, kinds, attached, lengths, problems }: Sources, node: Flo
   };
   if (!isLoop(node)) {
     const summary = cardSummary(flow, attached, node, kinds.get(node.kind));
-    return { ...view, type: "step", zIndex: LAYERS.cards, data: { ...data, summary } };
+    return {
+      ...view,
+      type: "step",
+      zIndex: LAYERS.cards,
+      data: { ...data, summary, costs: costSummary(node) },
+    };
   }
   const { mode, items, loop_var } = node.config ?? {};
   const isCount = mode === "count";

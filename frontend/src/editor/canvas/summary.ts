@@ -64,6 +64,20 @@ export function cardSummary(
   return value === undefined || value === null ? "" : writeJson(value);
 }
 
+/** Which of a Model step's cost settings are on, in a word or two each. */
+export function costSummary({ kind, parent, config = {} }: FlowNode): string {
+  if (kind !== "llm") return "";
+  const { share_identical, rows_per_call, tier, reasoning_effort } = config;
+  return [
+    share_identical === true && parent && "identical once",
+    typeof rows_per_call === "number" && rows_per_call > 1 && `${formatCount(rows_per_call)} a call`,
+    asText(tier),
+    reasoning_effort && `effort ${asText(reasoning_effort)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
 /** What a loop's header says after its source. `listLength` is that of a Linked loop's list, if it is known. */
 export function loopSummary(loop: FlowNode, listLength: number | undefined): string {
   const { mode, count, limit, concurrency, on_error, until } = loop.config ?? {};

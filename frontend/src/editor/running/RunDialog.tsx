@@ -19,6 +19,7 @@ import { ProblemList } from "../problems/Problems";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState } from "../state/editor";
 import { blocking, missingInputs, useLaunch } from "./launch";
+import { Savings } from "./Savings";
 import { tryLabel } from "./sample";
 import { type PendingLaunch, runningOf, useRunning } from "./store";
 
@@ -76,6 +77,11 @@ export default function RunDialog(pending: PendingLaunch) {
     start({ action: "try" }, { caps: shown });
   }
 
+  function previewAgain() {
+    // What was seen is of no revision, so this cannot start the run.
+    start(launch, { inputs: running.getState().inputs, seen: { launch, preview } });
+  }
+
   function backFromConnecting() {
     setConnecting(false);
     running.setState({ pending: { launch } });
@@ -116,6 +122,7 @@ export default function RunDialog(pending: PendingLaunch) {
           <Alert color="yellow">{sample.problem}</Alert>
         )}
         {preview && <RunPreview preview={preview} />}
+        {preview && <Savings savings={preview.savings} isBehind={isStarting} onChanged={previewAgain} />}
         <SendsWarning changes={changes}>
           {!isFull && (
             <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>

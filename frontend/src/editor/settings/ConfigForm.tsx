@@ -20,6 +20,8 @@ import { useReplyList } from "./widgets/replyList";
 
 type Changes = Record<string, Json | undefined>;
 
+const COSTS = ["share_identical", "rows_per_call", "tier", "reasoning_effort"];
+
 function likelyFor(flow: FlowDocument, kinds: Kinds, loop: FlowNode, mode: unknown): Changes {
   const source = likelySource(flow, loop, mode);
   return mode === "linked" && !elementOf(loop)
@@ -104,7 +106,9 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
   const isFolded = (field: Field) =>
     field.isAdvanced &&
     !(field.widget === "files" && (cameWith[field.name] || names.some(({ files }) => files)));
-  const advanced = applying.filter(isFolded);
+  const costs =
+    node.kind === "llm" ? COSTS.flatMap((name) => applying.filter((each) => each.name === name)) : [];
+  const advanced = applying.filter((field) => isFolded(field) && !costs.includes(field));
   return (
     <>
       {!fields.length && (
@@ -113,6 +117,7 @@ export function ConfigForm({ node, kind }: { node: FlowNode; kind: Kind }) {
         </Text>
       )}
       {applying.filter((field) => !isFolded(field)).map(show)}
+      {costs.length > 0 && <Fold title="Lower the cost">{costs.map(show)}</Fold>}
       {advanced.length > 0 && <Fold title="More settings">{advanced.map(show)}</Fold>}
     </>
   );

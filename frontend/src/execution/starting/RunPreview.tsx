@@ -2,8 +2,9 @@ import { Group, Paper, Table, Text } from "@mantine/core";
 import type { DryRun } from "../../api/types";
 import { formatCount, formatPlural } from "../../ui/format";
 import { KindIcon } from "../../ui/KindIcon";
+import { Amount } from "./Amount";
 import { callsModels } from "./estimates";
-import { describeCertainty, roughDuration, roughSpending } from "./figures";
+import { describeCertainty } from "./figures";
 
 type Step = DryRun["steps"][number];
 
@@ -19,6 +20,7 @@ function Calls({ preview: { steps, reused } }: { preview: DryRun }) {
   if (steps.length === 0) return "This flow makes no calls.";
   const calls = steps.reduce((sum, step) => sum + step.calls, 0);
   const most = steps.reduce((sum, step) => sum + (step.possible ?? Infinity), calls);
+  const shared = steps.reduce((sum, step) => sum + step.shared, 0);
   return (
     <>
       {reused > 0 && (
@@ -26,6 +28,7 @@ function Calls({ preview: { steps, reused } }: { preview: DryRun }) {
           <b>{formatPlural(reused, "result")}</b> will be reused, at no cost.{" "}
         </>
       )}
+      {shared > 0 && `${formatPlural(shared, "row")} will share the answer to an identical prompt. `}
       {most === calls || calls > 0 ? (
         <>
           <b>{formatPlural(calls, "call")}</b> will be made
@@ -44,20 +47,20 @@ function Calls({ preview: { steps, reused } }: { preview: DryRun }) {
 
 function Estimate({ preview }: { preview: DryRun }) {
   const { estimate } = preview;
-  if (!estimate) return callsModels(preview) && " There is no earlier call to estimate the cost by.";
-  const spending = roughSpending(estimate);
+  if (!estimate) {
+    const isBatched = preview.steps.some(
+      ({ tier, calls, possible }) => tier === "batch" && (calls || possible !== 0),
+    );
+    const wait = isBatched ? " A provider's batch is answered within 24 hours." : "";
+    return callsModels(preview) && ` There is no earlier call to estimate the cost by.${wait}`;
+  }
   // The range is of the calls that were counted.
   const certainty = describeCertainty(estimate.is_least ? { ...estimate, ...NO_RANGES } : estimate);
   return (
     <>
       {" "}
-      Going by earlier calls, that is {estimate.is_least ? "at least" : "about"}{" "}
-      {spending && (
-        <>
-          <b>{spending}</b> and{" "}
-        </>
-      )}
-      <b>{roughDuration(estimate.seconds)}</b>.{certainty && ` ${certainty}`}
+      Going by earlier calls, that is {estimate.is_least ? "at least" : "about"} <Amount figures={estimate} />
+      .{certainty && ` ${certainty}`}
       {estimate.cost === null && " The model's price is not known."}
     </>
   );
@@ -106,6 +109,11 @@ export function RunPreview({ preview, isBrief }: { preview: DryRun; isBrief?: bo
                 {reused > 0 && <Table.Td ta="right">{formatCount(step.reused)}</Table.Td>}
                 <Table.Td ta="right" fw={600}>
                   {describeCalls(step)}
+                  {step.rows_per_call > 1 && Boolean(step.calls || step.possible) && (
+                    <Text span inherit c="dimmed" fw={400}>
+                      , of up to {formatCount(step.rows_per_call)} rows
+                    </Text>
+                  )}
                 </Table.Td>
               </Table.Tr>
             ))}

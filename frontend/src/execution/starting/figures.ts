@@ -19,7 +19,15 @@ export function roughSpending({ cost, tokens }: { cost: number | null; tokens: n
   return tokens ? formatPlural(Number(tokens.toPrecision(2)), "token") : undefined;
 }
 
-type Figures = Omit<Schemas["Estimate"], "is_least">;
+/** "Saves $0.38", in the best unit that is known. A tier saves no tokens, so without a price it has no figure. */
+export function describeSaving({ kind, cost, tokens, calls }: Schemas["PossibleSaving"]): string {
+  if (cost && cost > 0) return `Saves ${formatCost(cost)}`;
+  if (kind === "batch" || kind === "flex") return cost === null ? "Half the price" : "Saves nothing here";
+  if (!cost && tokens && tokens > 0) return `Saves ${roughSpending({ cost, tokens })}`;
+  return `Saves ${formatPlural(calls, "call")}${cost || tokens ? ", but costs more" : ""}`;
+}
+
+type Figures = Omit<Schemas["Estimate"], "is_least" | "has_flex">;
 
 /** "4 to 7 minutes". Nothing if both ends read the same. */
 function span(range: number[] | null, write: (value: number) => string): string | undefined {
@@ -36,11 +44,14 @@ export function describeRange({
   cost_range,
   tokens_range,
   seconds_range,
+  batch_hours,
 }: Figures): string | undefined {
   const spending = cost
     ? span(cost_range, formatCost)
     : span(tokens_range, (tokens) => formatPlural(Math.round(Number(tokens.toPrecision(2))), "token"));
-  return [spending, span(seconds_range, roughDuration)].filter(Boolean).join(", and ") || undefined;
+  return (
+    [spending, !batch_hours && span(seconds_range, roughDuration)].filter(Boolean).join(", and ") || undefined
+  );
 }
 
 /** How far the figures can be trusted: their range, and a warning if the items tried may be unlike the rest. */

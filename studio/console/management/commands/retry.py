@@ -1,3 +1,5 @@
+import json
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -7,10 +9,11 @@ from graph.problems import Refusal
 from studio.command import read_flow
 from studio.console.commands import RunCommand, find_run
 from studio.execution.starting import checks
-from studio.execution.starting.estimates import changes_sent
+from studio.execution.starting.estimates import changes_sent, of_request
 from studio.execution.starting.run_requests import plan_of, record
 from studio.execution.starting.sending import changes
 from studio.execution.unconfirmed import confirm
+from studio.runs.counts import cost_text
 
 
 class Command(RunCommand):
@@ -41,10 +44,11 @@ class Command(RunCommand):
             raise Refusal("--arrived and --send-again change what is stored, so they cannot go with --dry-run.")
         if options["dry_run"]:
             forecast = checks.forecast(request, plan, flow)
-            calls = ", ".join(f"{count:,} by {node}" for node, count in forecast.calls.items()) or "none"
-            lines = [f"Results to reuse: {sum(forecast.reused.values()):,}. Calls known to be needed: {calls}."]
+            whole = of_request(request, plan, flow, forecast)
+            calls = ", ".join(f"{count:,} by {node}" for node, count in whole["calls"].items()) or "none"
+            lines = [f"Results to reuse: {whole['reused']:,}. Calls known to be needed: {calls}.", *_figures(whole)]
             lines += (change.warning for change in changes_sent(plan, forecast, services))
-            self.result(forecast.as_json(), "\n".join(lines))
+            self.result({name: whole[name] for name in ("reused", "calls")}, "\n".join(lines))
             return 0
         checks.check(request, plan, earlier.workspace)
         if both := set(options["arrived"]) & set(options["send_again"]):
@@ -54,3 +58,16 @@ class Command(RunCommand):
         if changes(plan, services):
             notes += (change.warning for change in changes_sent(plan, checks.forecast(request, plan, flow), services))
         return self.advance(record(request, flow, here=True).pk, notes)
+
+
+def _figures(dry_run: dict[str, Any]) -> Iterator[str]:
+    if (estimate := dry_run["estimate"]) and estimate["tokens"]:
+        about = "at least" if estimate["is_least"] else "about"
+        within = f", within {hours} hours" if (hours := estimate["batch_hours"]) else ""
+        spent = f"{estimate['tokens']:,} tokens, cost {cost_text(estimate['cost'])}"
+        yield f"Going by earlier calls: {about} {spent}{within}."
+    for saving in (each for each in dry_run["savings"] if not each["is_on"]):
+        how = ", ".join(f'"{name}": {json.dumps(value)}' for name, value in (saving["settings"] or {}).items())
+        counted = (f"{saving[name]:,} {name}" for name in ("tokens", "calls") if saving[name])
+        figure = cost_text(saving["cost"]) if saving["cost"] else next(counted, "half the price")
+        yield f"To save {figure} in {saving['node']}: {how or saving['title'].lower()} ({saving['catch']})."

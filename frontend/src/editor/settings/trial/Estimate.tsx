@@ -5,7 +5,8 @@ import type { Trials } from "../../../api/trials";
 import type { RunSummary } from "../../../api/types";
 import { useAction } from "../../../api/useAction";
 import { finishedCount, hasEnded } from "../../../execution/progress";
-import { describeCertainty, roughDuration, roughSpending } from "../../../execution/starting/figures";
+import { Amount } from "../../../execution/starting/Amount";
+import { describeCertainty } from "../../../execution/starting/figures";
 import { notifyError } from "../../../ui/ErrorNotice";
 import { formatCount, formatPlural } from "../../../ui/format";
 import { useRunning } from "../../running/store";
@@ -67,20 +68,14 @@ function Projection({
   hasFull: boolean;
   warnings: string[];
 }) {
-  const { items, tried, cost, seconds, is_stale, other_files, has_calls, waits_for_people, uncounted } =
+  const { items, tried, cost, is_stale, is_regrouped, other_files, has_calls, waits_for_people, uncounted } =
     projection;
-  const spending = roughSpending(projection);
   const certainty = describeCertainty(projection);
   const these = tried === 1 ? "This result" : `These ${formatCount(tried)} results`;
   return (
     <Text size="sm">
       {items === 1 ? "The one item" : `All ${formatPlural(items, "item")}`}: about{" "}
-      {spending && (
-        <>
-          <b>{spending}</b> and{" "}
-        </>
-      )}
-      <b>{roughDuration(seconds)}</b>
+      <Amount figures={projection} />
       {waits_for_people && ", plus people's time"}.{certainty && ` ${certainty}`}
       {cost === null && " The model's price is not known."}
       {uncounted.length > 0 &&
@@ -89,7 +84,9 @@ function Projection({
       {warnings.map((warning) => `${warning} `)}
       {is_stale || other_files
         ? `That was ${other_files ? "with other rows" : "before your last edits"}. Try again for new figures.`
-        : has_calls && `${these} will be reused${hasFull ? ", unless you start afresh" : ""}.`}
+        : is_regrouped
+          ? "The rows that were tried will be asked again."
+          : has_calls && `${these} will be reused${hasFull ? ", unless you start afresh" : ""}.`}
     </Text>
   );
 }

@@ -21,6 +21,7 @@ import { ComingResult, Result } from "./Result";
 import classes from "./trial.module.css";
 
 const TrialDocument = lazy(() => import("./TrialDocument"));
+const StepSavings = lazy(() => import("./StepSavings"));
 
 /** One item, through this step: what it reads, its settings as filled in, and what it gave. */
 export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
@@ -33,6 +34,7 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
   const isStarting = useRunning(({ starting }) => starting?.action === "step");
   const hasTypedInputs = useRunning(({ inputs }) => Object.keys(inputs).length > 0);
   const latest = useRunning(({ trials }) => trials?.latest?.id);
+  const projected = useRunning(({ trials }) => trials?.projection && trials.latest?.id);
   const chosen = useEditorState(({ watched }) => watched?.item);
   const depth = useEditorState(({ flow }) => enclosingLoops(flow, node).length);
 
@@ -178,6 +180,9 @@ export function Trial({ node, kind }: { node: FlowNode; kind: Kind }) {
         </div>
       )}
       {!isFolded && node.kind !== "email" && <Estimate />}
+      <OnDemand>
+        {!isFolded && node.kind === "llm" && projected && <StepSavings node={node.id} trial={projected} />}
+      </OnDemand>
     </section>
   );
 }

@@ -93,7 +93,7 @@ class DatabaseBatches:
         return node in self._nodes
 
     async def own(self, node: str, path: ItemPath, key: str) -> Stored | None:
-        """The step's own call has just been looked up, so all that it had written is committed."""
+        """A row is replayed only once its record is committed, and with that the request that it had stored."""
         row = await for_run(self._lease, _first, _OWN, [self._ids[0], node, path_key(path)])
         if row is None or row[1] == State.READ:
             return None

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Model, Q, Sum
 
 from graph.datasets import Dataset
 from graph.plan import Plan
@@ -162,7 +162,7 @@ class DatabaseJournal:
             row = rows.values_list(*ITERATION_COLUMNS[:-1]).first()
             return _as_it_ended(unpack_iteration(row, self.deltas)) if row else None
 
-        return await self._read(find)
+        return await self._read_one(Iteration, (loop, path_key(path)), find)
 
     async def failures(self, loop: str) -> AsyncIterator[IterationRecord]:
         async for record in self._records(StoredPass(self.run_id, loop, with_steps=False, with_succeeded=False)):
@@ -189,7 +189,7 @@ class DatabaseJournal:
                 step.output = unpack_output(call.result.output)
             return CallRecord(path, call.key, step, result=call.result_id, idempotency_key=call.idempotency_key)
 
-        return await self._read(find)
+        return await self._read_one(Call, (node, path_key(path)), find)
 
     async def top_step(self, node: str) -> StepRecord | None:
         return self.progress.top.stored(node)
@@ -255,6 +255,10 @@ class DatabaseJournal:
                 calls.filter(node=node).update(status="unfinished", record=pack_step(StepRecord(node, "unfinished")))
 
         return lost, delete
+
+    async def _read_one(self, model: type[Model], place: tuple[str, str], query: Callable[[], T]) -> T:
+        """Rows that are replayed side by side would otherwise each force a commit of the others' records."""
+        return await (self._read(query) if self.writer.may_change(model, place) else for_run(self.lease, query))
 
     async def _read(self, query: Callable[[], T]) -> T:
         await self.commit()

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from django.db.models import QuerySet
 
@@ -103,7 +103,9 @@ class RowTotals:
         keys = defaultdict(list)
         for loop, path in rows if self._may_replace else ():
             keys[loop].append(path_key(path))
-        replaced = Iteration.objects.filter(run=self._run_id, status__in=self._replaced)
+        # Asked for by status, SQLite would go through all the rows that wait, at every commit.
+        others = [status for status in get_args(IterationStatus) if status not in self._replaced]
+        replaced = Iteration.objects.filter(run=self._run_id).exclude(status__in=others)
         self._subtract(row for loop in keys for row in self._stored(replaced.filter(loop=loop, path__in=keys[loop])))
         self.steps.update(chain.from_iterable(row.steps for row in rows.values()))
         self.reused.update(loop for (loop, _), row in rows.items() if row.is_reused)

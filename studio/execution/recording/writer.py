@@ -138,6 +138,11 @@ class Writer:
         self._dirty = True
         self._due.set()
 
+    def may_change(self, model: type[Model], place: StoredRow) -> bool:
+        """Whether the stored row at that place may be out of date until the next commit."""
+        groups = filter(None, (self._open, self._writing))
+        return bool(self.error) or any(group.amendments or place in group.rows[model] for group in groups)
+
     async def commit(self) -> None:
         group = self._writing
         if self._dirty:

@@ -79,6 +79,10 @@ def like_earlier(files: Sequence[File], given: Reading, earlier: Reading) -> Rea
     return replace(given, format=given.format or earlier.format, leave_out=list(leave_out))
 
 
+def is_plain_text(files: Sequence[File]) -> bool:
+    return len(files) == 1 and _format_of(files[0]) == "lines"
+
+
 def _format_for(files: Sequence[File], chosen: Format | None) -> Format:
     if not files:
         raise TableError("The zip or folder holds no files, but for hidden ones.")

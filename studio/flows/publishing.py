@@ -1,6 +1,7 @@
 """Publishing a draft, which first asks if that would break whatever runs the published version."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -56,9 +57,11 @@ def _breaks(flow: Flow, after: Inputs, rival: Flow | None) -> Iterator[str]:
             subject, faults = f"The schedule {quote(trigger.cron)}", _faults(before, after, attached | trigger.inputs)
         elif trigger.kind == trigger.Kind.FORM:
             given = {name: rows for name, rows in attached.items() if name in trigger.from_flow} | trigger.inputs
-            # It asks for the others, whichever they are.
             fixed = {name: wanted for name, wanted in after.items() if name in given or name in trigger.from_flow}
-            subject, faults = "A form", _faults(before, fixed, given)
+            gone = {name: None for name in trigger.from_flow if name not in after}
+            new = (quote(name) for name in trigger.undecided(after) if name not in before)
+            closing = (f"would be closed until you choose whether it asks for the new input {name}" for name in new)
+            subject, faults = "A form", chain(_faults(before, fixed, given | gone), closing)
         else:
             subject, faults = "A webhook", _faults(before, after, trigger.inputs, unseen=before)
         yield from (f"{subject} {fault}." for fault in faults)

@@ -5,9 +5,11 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from studio.runs.models import Run
+from studio.runs.models import ENDED, Call, Run
 from studio.triggers.models import Trigger
 from studio.workspaces.access import may, permitted
+
+MOST_JOBS_BACK = 20
 
 
 def forms_for(user: Any) -> QuerySet[Trigger]:
@@ -61,6 +63,13 @@ class Job:
         costs = list(_runs_with(self.first).values_list("cost", flat=True))
         return None if None in costs else sum(filter(None, costs))
 
+    @property
+    def has_sent(self) -> bool:
+        """Mail, or a request that changes something, has or may have gone out for it. Only those have such a key."""
+        family = Run.objects.filter(chain=self.first.chain, runner=self.first.runner, workspace=self.first.workspace_id)
+        since = family.filter(created_at__gte=self.first.created_at)
+        return Call.objects.filter(run__in=since, idempotency_key__gt="").exists()
+
 
 def _runs_with(first: Run) -> QuerySet[Run]:
     return Run.objects.filter(flow=first.flow_id, chain=first.chain, trigger=first.trigger_id)
@@ -69,6 +78,16 @@ def _runs_with(first: Run) -> QuerySet[Run]:
 def first_runs(form: Trigger, user: Any) -> QuerySet[Run]:
     """Of that person's jobs, newest first."""
     return Run.summaries().filter(trigger=form, started_by=user, stamp=F("chain")).order_by("-number")
+
+
+def job_like(form: Trigger, user: Any, digest: str, *, sends: bool) -> Job | None:
+    """The person's job with the same entries that is unfinished, or else, if the flow `sends`, the last that did."""
+    firsts = first_runs(form, user).filter(trigger_event__endswith=digest)
+    unfinished = form.runs.filter(trial=None).exclude(status__in=ENDED).values("chain")
+    if first := firsts.filter(chain__in=unfinished).first():
+        return Job.of(form, first)
+    ended = (Job.of(form, first) for first in (firsts[:MOST_JOBS_BACK] if sends else ()))
+    return next((job for job in ended if job.has_sent), None)
 
 
 def job_with(form: Trigger, user: Any, run_id: Any) -> Job | None:

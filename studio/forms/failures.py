@@ -1,4 +1,4 @@
-"""A job's failed rows, grouped by cause, under the numbers that they have in the person's own sheet."""
+"""A job's rows that failed or were set aside, grouped by cause, under their numbers in the person's own sheet."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from studio.reports.items.rows import failed_rows
 from studio.runs import slots
 from studio.runs.causes import EARLIER, PARTLY, in_plain_words
 from studio.runs.models import MOVING, Iteration, PassRow, Run, Status
+from studio.runs.packing import SET_ASIDE
 from studio.runs.paths import path_key, path_of
 from studio.runs.reading import LoopReader
 from studio.storage.values import open_dataset
@@ -28,6 +29,13 @@ ROWS_NAMED = 20
 MOST_CAUSES = 100
 Noun = Literal["row", "document", "item"]
 _ROW_OF_LIST = re.compile(r"Row ([0-9,]+): ")
+_WHY_SET_ASIDE = {
+    "dropped": "Left out, for not meeting a condition that the form has.",
+    "duplicate": "Left out, for repeating an earlier row.",
+    "unmatched": "No match was found in the list that the form looks rows up in.",
+    "blank": "The cell by which rows are grouped is empty.",
+    "empty": "Left out, since the cell that the form takes apart is empty.",
+}
 
 
 @dataclass
@@ -47,6 +55,22 @@ def failures_of(results: Results) -> list[FailureGroup]:
         elif found := _in_list_step(results, node):
             groups.append(found)
     return sorted(groups, key=lambda group: -group.count)
+
+
+def set_aside_in(results: Results) -> Iterator[FailureGroup]:
+    """For each list step outside the loops, the person's rows that it dropped or found no match for."""
+    run = results.run
+    for step in run.steps:
+        _, _, count, reason = step.get("rows") or (0, 0, 0, "")
+        if count and results.has_own_rows(node := results.plan.nodes[step["node"]]):
+            group = FailureGroup(_WHY_SET_ASIDE[reason], count, noun="row")
+            if (input := _read_as_it_is(results, node)) and SET_ASIDE in step:
+                first = slots.stored_content(step[SET_ASIDE])[:ROWS_NAMED]
+                numbered = [_numbered(run, input, each["row"] - 1) for each in first]
+                group.noun, group.rows = numbered[0][0], [number for _, number in numbered]
+                if all(documents := [_document_name(each["item"]) for each in first]):
+                    group.noun, group.rows = "document", documents
+            yield group
 
 
 def _in_loop(results: Results, loop: PlanNode) -> Iterator[FailureGroup]:

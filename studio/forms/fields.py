@@ -25,6 +25,8 @@ class NeededColumn:
     """The flow finds it only as it is spelt here."""
     holders: tuple[str, ...] = ()
     """For `address.city`: a column of objects, `address`, does as well."""
+    one_of: tuple[str, ...] = ()
+    """It is optional here, but one of these lists, which are joined, must have it."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,9 @@ def _list_field(name: str, declared: Input, findings: Findings, sample: Mapping[
             needing = (read.reading for read in sure if not read.reading.is_optional)
             required = any(reading.is_certain or not is_tested for reading in needing)
             holders = tuple(".".join(spelt.keys[:length]) for length in range(1, len(spelt.keys)))
-            columns.append(NeededColumn(written, required, spelt.is_exact, holders))
+            shared = (read for read in reads if read.one_of and not read.reading.is_optional)
+            one_of = next((read.one_of for read in shared if read.reading.is_certain or not is_tested), ())
+            columns.append(NeededColumn(written, required, spelt.is_exact, holders, () if required else one_of))
     attaches = any(read.reading.setting == "attachments" for read in by_column.get("file", ()))
     return Field(
         name,

@@ -22,7 +22,8 @@ from graph.values import quote
 from graph.wording import nearest
 from runtime.datasets.indexed import indexed
 from runtime.documents.file import File
-from runtime.tables import Reading, StoredTable
+from runtime.tables import Reading, StoredTable, read_files
+from runtime.tables.reading import is_plain_text
 from runtime.tables.table import with_rows
 from studio.fields import dump_json
 from studio.flows.attachments.attaching import InputFile, input_file, save_cell_types
@@ -47,7 +48,14 @@ class KeptFile:
     source: InputFile
 
 
-def without_foreign_files(table: StoredTable) -> StoredTable:
+def read_for(fields: Sequence[Field], files: Sequence[File], how: Reading) -> tuple[StoredTable, Reading]:
+    """A text is one document where the form asks for documents, and otherwise a list of its lines."""
+    if fields and not how.format and all(each.takes_documents for each in fields) and is_plain_text(files):
+        how = replace(how, format="documents")
+    return _without_foreign_files(read_files(files, how)), how
+
+
+def _without_foreign_files(table: StoredTable) -> StoredTable:
     """A file of JSON could otherwise name any stored file by its hash, and have the flow read that."""
     if table.reading.format not in ("json", "jsonl"):
         return table

@@ -3,11 +3,12 @@
 from typing import Any
 
 from graph.plan import Plan
+from graph.wiring import element_name
 from studio.asks.models import open_asks, waiting_for
 from studio.execution.lifecycle import PAUSED_BY_HAND
 from studio.execution.provider_batches.submitting import AT_CAP
 from studio.forms.access import Job, contact_for, title_of, why_closed
-from studio.forms.failures import failures_of, rows_in
+from studio.forms.failures import failures_of, rows_in, set_aside_in
 from studio.forms.results import Results
 from studio.forms.starting import NotSetUp, can_retry, opened
 from studio.reports.fetching_loops import fetching_loops
@@ -52,6 +53,7 @@ def show_job(job: Job, *, whole: bool) -> dict[str, Any]:
         "can_cancel": not run.has_ended,
         "can_retry": can_retry(job),
         "failures": failures_of(results) if results else [],
+        "set_aside": list(set_aside_in(results)) if results else [],
         "answer": results.answer() if results else None,
         "downloads": results.downloads() if results else [],
     }
@@ -59,8 +61,9 @@ def show_job(job: Job, *, whole: bool) -> dict[str, Any]:
 
 def _progress(run: Run, plan: Plan) -> dict[str, int] | None:
     """In rows, of the longest loop that has begun, and of equal ones the last."""
-    fetching = fetching_loops(plan)
-    begun = [node.id for node in plan.top.nodes if node.id in run.loops and node.id not in fetching]
+    # The count of a loop that repeats until something holds is only a bound.
+    aside = {*fetching_loops(plan), *(node.id for node in plan.top.nodes if node.until and not element_name(node))}
+    begun = [node.id for node in plan.top.nodes if node.id in run.loops and node.id not in aside]
     passes = PassRow.objects.filter(run=run, loop__in=begun).values_list("loop", "batch_size", "stop")
     batches = {loop: (size, stop) for loop, size, stop in passes if size}
     found = []
@@ -78,6 +81,7 @@ def _progress(run: Run, plan: Plan) -> dict[str, int] | None:
 def _message(job: Job, progress: dict[str, int] | None) -> str:
     run, contact = job.latest, contact_for(job.form)
     cut = f" This form takes only the first {progress['total']:,} rows." if progress and progress["is_cut"] else ""
+    left = progress["total"] - progress["done"] - progress["failed"] if progress else 0
     match run.status:
         case Status.QUEUED:
             return "Waiting for its turn."
@@ -93,6 +97,8 @@ def _message(job: Job, progress: dict[str, int] | None) -> str:
             )
         case Status.PAUSED:
             return f"{_why_paused(run)} What is done is kept. Ask {contact} to resume it."
+        case Status.SUCCEEDED if left:
+            return f"Done. The flow had what it needed before the end, so it left {left:,} row{'s' * (left != 1)} out."
         case Status.SUCCEEDED:
             return f"Done.{cut}"
         case Status.PARTIAL if run.all_failed:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from graph.datasets import LISTS
 from graph.plan import Plan, PlanNode
 from graph.possible import alternatives
-from graph.templates import compile_value
+from graph.templates import Reference, compile_value
 from graph.wiring import element_name
 from runtime.steps.code import Code
 from runtime.steps.http import Http
@@ -18,6 +18,7 @@ from runtime.steps.llm import Llm
 from runtime.steps.set import SetVariables
 from runtime.steps.subflow import Subflow
 from runtime.steps.template import Text
+from studio.forms.python_reads import writes_words
 
 PRIVATE = object()
 """In an outline of a value, as `graph/possible.py` writes them: a part that is left out."""
@@ -51,14 +52,35 @@ def private_parts(plan: Plan, fixed: Collection[str]) -> set[StepPart]:
     parts: set[StepPart] = set()
     for node in plan.nodes.values():
         parts.update((node.id, field) for field, written in _written_by(node).items() if repeats(written, fixed))
-    senders = (node for node in plan.nodes.values() if isinstance(node.settings, Llm | Http | Subflow))
+    senders = (node for node in plan.nodes.values() if is_sender(node))
     unfollowed = [each for node in senders for key in node.templates for each in _sent_in(node, node.config[key])]
     followed: set[_Sent] = set()
     while unfollowed:
         if (sent := unfollowed.pop()) not in followed:
             followed.add(sent)
-            unfollowed += _follow(plan, sent, parts)
+            unfollowed += _follow(plan, sent, fixed, parts)
     return parts
+
+
+def is_sender(node: PlanNode) -> bool:
+    return isinstance(node.settings, Llm | Http | Subflow)
+
+
+def comes_from(plan: Plan, reader: PlanNode, reads: Iterable[Reference], inputs: Collection[str]) -> bool:
+    """Whether one of those inputs goes into what the step reads, directly or through other steps."""
+    unfollowed, followed = [(reader, read.name) for read in reads], set[PlanNode]()
+    while unfollowed:
+        node, name = unfollowed.pop()
+        sources = [loop for loop in plan.loops_around(node) if element_name(loop) == name][:1]
+        if not sources:
+            if name in inputs:
+                return True
+            writers = (each for each in plan.nodes.values() if name == each.id or name in each.variables)
+            sources = [inner for each in writers for inner in each.walk()]
+        for source in set(sources) - followed:
+            followed.add(source)
+            unfollowed += ((source, read.name) for read in source.references())
+    return False
 
 
 def repeats(written: Any, inputs: Collection[str]) -> bool:
@@ -85,7 +107,7 @@ def _sent_in(node: PlanNode, setting: Any, *, leads: bool = True) -> Iterator[_S
             yield from (_Sent(node, read.name, key, is_first) for key, _ in read.keys or [(None, False)])
 
 
-def _follow(plan: Plan, sent: _Sent, parts: set[StepPart]) -> Iterator[_Sent]:
+def _follow(plan: Plan, sent: _Sent, fixed: Collection[str], parts: set[StepPart]) -> Iterator[_Sent]:
     """Notes the steps that write the value, and gives what those read in turn."""
     reader, name, key, leads = sent
     if loop := next((each for each in plan.loops_around(reader) if element_name(each) == name), None):
@@ -99,8 +121,10 @@ def _follow(plan: Plan, sent: _Sent, parts: set[StepPart]) -> Iterator[_Sent]:
         is_output, written = name in (node.id, node.policies.output_variable), _written_by(node)
         if is_output and node.body and leads:
             yield from (_Sent(node, step.id, None, leads) for step in node.body.nodes)
-        elif is_output and node.is_a(Code):
-            parts.update([(node.id, key)] if leads else ())
+        elif is_output and isinstance(node.settings, Code):
+            is_wording = leads or writes_words(node.settings.source)
+            if is_wording or not comes_from(plan, node, node.references(), plan.inputs.keys() - set(fixed)):
+                parts.add((node.id, key))
             yield from _sent_in(node, node.config.get("inputs"), leads=False)
         for field, template in written.items():
             if field == name or (is_output and (field is None or key in (None, field))):

@@ -1,6 +1,7 @@
-"""The keys that a Python step reads from its inputs, as far as its source spells them out."""
+"""What a Python step's source spells out: the keys that it reads from its inputs, and whether it writes a text."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ Way = tuple[str | int, ...]
 
 _KEEPING_ENTRIES = ("sorted", "reversed", "list")
 _ADDING_KEYS = ("update", "setdefault")
+_TWO_WORDS = re.compile(r"[^\W\d]{2}\W*\s\W*[^\W\d]{2}")
 
 
 class PythonRead(NamedTuple):
@@ -37,6 +39,27 @@ def python_reads(source: str) -> Iterator[PythonRead]:
                     continue
             if (way := _way_to(holder, names)) and key not in written:
                 yield PythonRead((*way, key), is_optional)
+
+
+def writes_words(source: str) -> bool:
+    """Whether it puts values into a text of its own, as a Text step does. What it prints or raises does not count."""
+    try:
+        unseen: list[ast.AST] = [ast.parse(source)]
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    named: dict[str, str] = {}
+    joined: list[ast.AST] = []
+    while unseen:
+        match node := unseen.pop():
+            case ast.Raise() | ast.Assert() | ast.Call(func=ast.Name(id="print")):
+                continue
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=str(text))):
+                named[name] = text
+            case ast.BinOp() | ast.JoinedStr() | ast.FormattedValue() | ast.AugAssign() | ast.Attribute(attr="format"):
+                joined += ast.iter_child_nodes(node)
+        unseen += ast.iter_child_nodes(node)
+    texts = [named.get(each.id) if isinstance(each, ast.Name) else getattr(each, "value", None) for each in joined]
+    return any(isinstance(text, str) and _TWO_WORDS.search(text) for text in texts)
 
 
 def _names_in(main: ast.FunctionDef, inside: list[ast.AST]) -> dict[str, Way]:

@@ -19,6 +19,7 @@ from studio.execution.recording.files import zipped_files
 from studio.flows.callers import published_flows
 from studio.forms.access import Job
 from studio.forms.fields import traced
+from studio.forms.fixed_lists import private_outlines
 from studio.forms.private import Public
 from studio.forms.tracing import inputs_in, inputs_of_row, rows_of
 from studio.reports.items.cell_text import readable
@@ -32,6 +33,7 @@ from studio.reports.values.export import export_value, has_new_rows
 from studio.reports.values.keys import ColumnKeys
 from studio.reports.values.origins import origin_of, step_at
 from studio.reports.values.places import Place, value_at
+from studio.runs import slots
 from studio.runs.causes import PARTLY, UNKNOWN, in_plain_words
 from studio.runs.models import MOVING, Iteration, RunFile, Status
 from studio.runs.new_rows import new_rows
@@ -62,7 +64,20 @@ class Results:
         self.own_files = job.own_files
         flows = {**published_flows(job.form.workspace), **pins_of(self.run)["flows"]}
         outlines = {name: rows_of(name) for name in self.own_files}
-        self._trace = traced(self.plan, outlines, self.plan.inputs.keys() - job.first.entered, flows)
+        fixed = self.plan.inputs.keys() - job.first.entered
+        if lists := {name: value for name in fixed if isinstance(value := self._input(name), LISTS)}:
+            followed = traced(self.plan, outlines | {name: rows_of(name) for name in lists}, fixed, flows).findings
+            firsts = (row for name in self.own_files for row in self._input(name)[:1] if isinstance(row, dict))
+            own_columns = [column for row in firsts for column in row]
+            outlines |= private_outlines(self.plan, lists, fixed, followed, own_columns)
+        self._trace = traced(self.plan, outlines, fixed, flows)
+
+    def _input(self, name: str) -> Any:
+        slot = self.run.inputs.get(name)
+        return slots.stored_content(slot) if slot else self.plan.inputs[name].default
+
+    def has_own_rows(self, step: PlanNode) -> bool:
+        return self._trace.is_from(step, self.own_files)
 
     def rows_of(self, loop: PlanNode) -> Any:
         """The outline of the rows that a loop goes through."""

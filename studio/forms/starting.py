@@ -14,6 +14,8 @@ from typing import Any
 from rest_framework.exceptions import PermissionDenied, Throttled
 
 from graph.cells import Notation
+from graph.cells.columns import bare_name
+from graph.fields import FieldCheck, GivenFile
 from graph.files import without_files
 from graph.lengths import LoopLength
 from graph.plan import Plan
@@ -21,20 +23,24 @@ from graph.problems import Conflict, Refusal
 from graph.structural import LoopSettings
 from graph.values import check_json, quote
 from graph.wording import some_of
+from runtime.datasets.indexed import indexed
 from runtime.usage import Caps
 from studio.execution.starting import checks, estimates
 from studio.execution.starting.duplicates import KeyReused
 from studio.execution.starting.extrapolation import BATCH_HOURS
 from studio.execution.starting.run_requests import RunRequest, TriggerEvent, plan_of_run, record
-from studio.forms.access import Job, contact_for, why_closed
+from studio.execution.starting.sending import changes
+from studio.forms.access import Job, contact_for, job_like, why_closed
 from studio.forms.fields import Field, fields_of
 from studio.forms.files import KeptFile, Match, kept_file, matched_rows, matches_for
+from studio.forms.notation import Clash, in_one_notation
 from studio.runs.models import MOVING, Run, Status
 from studio.triggers.events import check_fixed_inputs, note_fault, request_of
 from studio.triggers.models import Trigger
 
 MOST_GOING = 3
 CHANGED = "The form has changed since you opened it. Look it over, and start again."
+SENT_MEANWHILE = "Nothing was started, since you have run the same from another page meanwhile."
 WANTED = {
     "text": "text",
     "number": "a number, written like 1250 or 1.25",
@@ -81,6 +87,14 @@ class Entries:
     plan: Plan
     problems: list[Problem] = field(default_factory=list)
     matches: dict[str, list[Match]] = field(default_factory=dict)
+    digest: str = ""
+    """Of the rows and the values as the flow gets them, whatever the files are called."""
+    sends: bool = False
+
+
+class _Unfinished(Exception):
+    def __init__(self, job: Job) -> None:
+        self.job = job
 
 
 def checked_entries(form: Trigger, user: Any, given: Mapping[str, Any]) -> Entries:
@@ -105,8 +119,12 @@ def checked_entries(form: Trigger, user: Any, given: Mapping[str, Any]) -> Entri
                 _check_file(entries, each, files[name], sent[name].get("columns", {}))
             elif each.required:
                 raise Refusal(f"{each.label} needs a file.")
-    sources = {**request.sources, **{name: file.source for name, file in files.items()}}
-    inputs, typed_in = dict(request.inputs), checks.typed_notation(replace(request, sources=sources))
+    if not entries.problems:
+        entries.problems += _lacking_in_all(entries.matches, files)
+    own_sources = {name: file.source for name, file in files.items()}
+    sources, typed_in = {**request.sources, **own_sources}, checks.typed_notation(replace(request, sources=own_sources))
+    # A fixed "1.085" is the author's number, whatever the person's file is like.
+    inputs = {name: plan.inputs[name].convert(value) for name, value in request.inputs.items()}
     for name, each in others.items():
         with _noting(entries, name):
             if name in values:
@@ -119,9 +137,54 @@ def checked_entries(form: Trigger, user: Any, given: Mapping[str, Any]) -> Entri
         entries.request = replace(
             request, inputs=inputs, sources=sources, entered=[*lists, *others], runner=f"{form.pk} {user.pk}"
         )
-        with _noting(entries, None), told_to_editors(form):
-            checks.check(entries.request, plan, form.workspace)
+        own = [inputs.get(name, plan.inputs[name].default) for name in others]
+        entries.digest = _digest([own, {name: indexed(inputs[name]).digest for name in files}])
+        _check_together(form, entries, [*files, *values], files)
     return entries
+
+
+def _check_together(form: Trigger, entries: Entries, given: list[str], files: Mapping[str, KeptFile]) -> None:
+    request, plan = entries.request, entries.plan
+    try:
+        entries.request = replace(request, sources=in_one_notation(form, request, plan, given))
+    except Clash as clash:
+        entries.problems.append(Problem(clash.field, str(clash)))
+        return
+    with _noting(entries, None), told_to_editors(form):
+        try:
+            checks.check(entries.request, plan, form.workspace)
+            entries.sends = bool(changes(plan, checks.services_of(request, form.workspace)))
+        except Refusal:
+            entries.problems += _lacking_inside(plan, request.inputs, files)
+            if not entries.problems:
+                raise
+
+
+def _lacking_in_all(matches: Mapping[str, list[Match]], files: Mapping[str, KeptFile]) -> Iterator[Problem]:
+    """The columns that one of several joined lists must have, and that none has."""
+    found = {(name, bare_name(each.needed.name)) for name, own in matches.items() for each in own if each.column}
+    lacking: dict[tuple[str, ...], list[str]] = {}
+    for needed in (each.needed for own in matches.values() for each in own):
+        if needed.one_of and found.isdisjoint((name, bare_name(needed.name)) for name in needed.one_of):
+            lacking.setdefault(tuple(name for name in needed.one_of if name in files), []).append(needed.name)
+    for lists, columns in lacking.items():
+        names, them = (
+            " or ".join(files[name].source["name"] for name in lists),
+            "them" if len(set(columns)) > 1 else "it",
+        )
+        message = f"No column in {names} is called {' or '.join(map(quote, dict.fromkeys(columns)))}."
+        yield from (Problem(name, f"{message} Match {them} in the file that has {them}.") for name in lists)
+
+
+def _lacking_inside(plan: Plan, inputs: Mapping[str, Any], files: Mapping[str, KeptFile]) -> Iterator[Problem]:
+    """The keys that the flow reads of what a column holds, such as of an order's lines, and that a file lacks."""
+    check = FieldCheck(plan, {name: GivenFile(name, inputs[name]) for name in files})
+    check.problems()
+    for name, file in files.items():
+        own = (each for each in check.missing if each.holder.file == name and each.reading.is_certain)
+        if keys := list(dict.fromkeys(quote(str(each.key)) for each in own)):
+            lack = f"{file.source['name']} lacks {some_of(keys, len(keys))} in the entries inside its columns."
+            yield Problem(name, f"{lack} Add {'them' if len(keys) > 1 else 'it'}, or use another file.")
 
 
 @contextmanager
@@ -189,14 +252,14 @@ def estimate_for(form: Trigger, entries: Entries) -> dict[str, Any]:
     }
 
 
-def _warnings(changes: list[dict[str, Any]]) -> Iterator[str]:
-    if mails := [each["mail"] for each in changes if each.get("mail")]:
+def _warnings(sent: list[dict[str, Any]]) -> Iterator[str]:
+    if mails := [each["mail"] for each in sent if each.get("mail")]:
         counts = [each["count"] for each in mails]
         count = 0 if None in counts else sum(counts)
         about = "" if all(each["is_exact"] for each in mails) else "up to "
         what = f"{about}{count:,} mail{'s' * (count != 1)}" if count else "mail"
         yield f"This sends {what}, which cannot be taken back."
-    if len(mails) < len(changes):
+    if len(mails) < len(sent):
         yield "This sends your data to another service, and may change things there."
 
 
@@ -209,12 +272,15 @@ def _cap_warning(form: Trigger, figures: Mapping[str, Any]) -> str | None:
 
 
 def start(form: Trigger, user: Any, given: Mapping[str, Any], key: str) -> Run:
-    """A request that repeats a key gets the first one's run, also if the form has changed since."""
+    """A request that repeats a key gets the first one's run, also if the form has changed since.
+
+    So does one with the entries of the person's unfinished run, as from a second tab.
+    """
     entered = _digest([given.get("inputs", {}), given.get("files", {})])
     own_key = _digest([str(form.pk), user.pk, key or uuid.uuid4().hex])
     event = f"{form.kind} {own_key} {entered}"
     if first := Run.objects.filter(flow=form.flow_id, idempotency_key=own_key).first():
-        if first.trigger_event != event:
+        if not first.trigger_event.startswith(event):
             raise KeyReused("This Idempotency-Key was used with other inputs. Send a new key.")
         return first
     entries = checked_entries(form, user, given)
@@ -226,13 +292,19 @@ def start(form: Trigger, user: Any, given: Mapping[str, Any], key: str) -> Run:
     def claim() -> None:
         if _reloaded(form).flow.published_id != version.pk:
             raise Conflict(CHANGED)
-        unfinished = form.runs.filter(started_by=user, status__in=[*MOVING, Status.WAITING])
-        if not key and (same := unfinished.filter(trigger_event__endswith=entered).first()):
-            raise Conflict("You have started this already, and it is still going.", run=str(same.pk))
+        if earlier := job_like(form, user, entries.digest, sends=entries.sends):
+            if not earlier.latest.has_ended:
+                raise _Unfinished(earlier)
+            if given.get("earlier", earlier.first.pk) != earlier.first.pk:
+                raise Conflict(SENT_MEANWHILE, run=str(earlier.first.pk))
         _refuse_if_busy(form, user)
 
     request = replace(entries.request, idempotency_key=own_key)
-    run = record(request, form.flow, user=user, trigger_event=TriggerEvent(form.pk, event, version, claim))
+    occasion = TriggerEvent(form.pk, f"{event} {entries.digest}", version, claim)
+    try:
+        run = record(request, form.flow, user=user, trigger_event=occasion)
+    except _Unfinished as unfinished:
+        return unfinished.job.first
     note_fault(form, "")
     return run
 

@@ -27,7 +27,7 @@ from runtime.steps.output import Output
 from runtime.steps.set import SetVariables
 from runtime.steps.split import CHUNK, Split
 from runtime.steps.subflow import Subflow
-from studio.forms.private import JOINED, PRIVATE, Rebuilt, inside, private_keys, private_parts, repeats
+from studio.forms.private import JOINED, PRIVATE, Rebuilt, comes_from, inside, private_keys, private_parts, repeats
 from studio.forms.python_reads import python_reads
 
 _ROW_OF = "\0row of "
@@ -72,6 +72,8 @@ class ColumnRead:
     """One of those is known to have."""
     second_of: str | None
     """For `name_2`, where a step brings a column `name`: a row has it if the file has a column `name` too."""
+    one_of: tuple[str, ...]
+    """If it can come only from one of several files: their inputs."""
 
 
 @dataclass
@@ -127,6 +129,13 @@ class Trace(FieldCheck):
         running = [node for node in self.plan.top.nodes if node.reachable]
         ends = [node for node in running if node.is_a(Output) or not node.exits]
         return _one_of(map(self.collected, ends))
+
+    def is_from(self, node: PlanNode, inputs: Collection[str]) -> bool:
+        """Whether a list step's rows are those of one of these files, or were made of them."""
+        given = self._given(node, "items")
+        if found := inputs_in(given):
+            return not found.isdisjoint(inputs)
+        return bool((items := node.templates.get("items")) and comes_from(self.plan, node, items.references, inputs))
 
     def _given(self, node: PlanNode, setting: str) -> Any:
         return self._settings.get((node, setting), ANYTHING)
@@ -293,11 +302,12 @@ def _reads_of(
     """One for each file that the row has columns of."""
     name = tuple(map(str, takewhile(lambda key: isinstance(key, str), keys)))
     inputs, joined = inputs_of_row(row), list(_joined_to(row))
-    in_doubt = is_joined or len(inputs) > 1 or not all(isinstance(each, dict) for each in joined)
+    may_be_made = is_joined or not all(isinstance(each, dict) for each in joined)
+    in_doubt, one_of = may_be_made or len(inputs) > 1, tuple(inputs) if len(inputs) > 1 and not may_be_made else ()
     stem = name[0].removesuffix("_2")
     is_second = stem != name[0] and not is_joined and any(_made_column(each, (stem,)) for each in (row, *joined))
     for input in inputs:
-        yield ColumnRead(input, name, reading, is_exact, in_doubt, is_joined, stem if is_second else None)
+        yield ColumnRead(input, name, reading, is_exact, in_doubt, is_joined, stem if is_second else None, one_of)
 
 
 def _one_of(outlines: Iterable[Any]) -> Any:

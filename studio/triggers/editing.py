@@ -9,8 +9,8 @@ from rest_framework.exceptions import ValidationError
 
 from graph.problems import Refusal
 from graph.values import quote
-from graph.wording import suggestion
 from studio.execution.starting.checks import check_family_ready, services_of
+from studio.execution.starting.run_requests import plan_of_version
 from studio.triggers.events import check_fixed_inputs, checked_request, request_of
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import next_time
@@ -18,13 +18,13 @@ from studio.workspaces.keys import link_to
 
 MOST_PER_FLOW = 20
 TIMING = ("enabled", "cron", "time_zone")
-FOR_FORMS = ("title", "description", "from_flow")
+FOR_FORMS = ("title", "description", "from_flow", "asked")
 
 
 def check(trigger: Trigger, form: dict[str, Any]) -> None:
     """Whatever is wrong with a trigger, it can be switched off. This may read a large file."""
     changed = copy(trigger)
-    _set(changed, form)
+    _set(changed, _with_asked(trigger, form))
     is_schedule = changed.kind == Trigger.Kind.SCHEDULE
     if is_schedule != bool(changed.cron):
         raise ValidationError(
@@ -42,7 +42,7 @@ def change(trigger: Trigger, form: dict[str, Any]) -> list[str]:
     is_new, timing = trigger._state.adding, [getattr(trigger, name) for name in TIMING]
     if is_new and trigger.flow.triggers.count() >= MOST_PER_FLOW:
         raise Refusal(f"A flow has at most {MOST_PER_FLOW} triggers. Delete one first.")
-    _set(trigger, form)
+    _set(trigger, form := _with_asked(trigger, form))
     following: dict[str, Any] = {"fault": ""} if trigger.enabled else {}
     if is_new or timing != [getattr(trigger, name) for name in TIMING]:
         following["next_at"] = next_time(trigger, timezone.now())
@@ -57,6 +57,19 @@ def new_address(request: HttpRequest, trigger: Trigger) -> str:
     return link_to(request, f"/api/hooks/{trigger.issue_key()}/")
 
 
+def _with_asked(trigger: Trigger, form: dict[str, Any]) -> dict[str, Any]:
+    """Unless `asked` is given, a new form asks for all that it does not fix, and any form for what it stops fixing."""
+    version = trigger.flow.published_id
+    is_about_inputs = trigger._state.adding or not form.keys().isdisjoint({"inputs", "from_flow", "asked"})
+    if not (form.get("kind", trigger.kind) == Trigger.Kind.FORM and version and is_about_inputs):
+        return form
+    inputs = plan_of_version(version).inputs
+    before = [*trigger.asked, *trigger.inputs, *trigger.from_flow]
+    chosen = form.get("asked", inputs if trigger._state.adding else before)
+    fixed: set[str] = set().union(*(form.get(name, getattr(trigger, name)) for name in ("inputs", "from_flow")))
+    return form | {"asked": [name for name in inputs if name in chosen and name not in fixed]}
+
+
 def _set(trigger: Trigger, values: dict[str, Any]) -> None:
     for name, value in values.items():
         setattr(trigger, name, value)
@@ -68,8 +81,6 @@ def _check_runnable(trigger: Trigger) -> None:
         return
     request, plan = request_of(trigger, {})
     for name in trigger.from_flow:
-        if name not in plan.inputs:
-            raise Refusal(f"The flow has no input {quote(name)}.{suggestion(name, plan.inputs)}")
         if name in trigger.inputs:
             raise Refusal(f"Input {quote(name)} is given both a value and the flow's own. Give it one.")
     check_fixed_inputs(trigger, request, plan)

@@ -9,7 +9,10 @@ from django.db import IntegrityError
 from graph.inputs import bind_inputs
 from graph.plan import Plan
 from graph.problems import Refusal
+from graph.validator import draft_plan
 from graph.values import quote
+from graph.wording import listed, suggestion
+from runtime.catalogue import catalogue
 from studio.execution.starting import checks
 from studio.execution.starting.run_requests import RunRequest, TriggerEvent, record, request_for
 from studio.flows.attachments.attaching import attached_inputs
@@ -38,10 +41,31 @@ def checked_request(trigger: Trigger, given: dict[str, Any]) -> RunRequest:
 
 def check_fixed_inputs(trigger: Trigger, request: RunRequest, plan: Plan) -> None:
     """Those of a webhook or a form, whose caller gives the rest. Raises Refusal."""
-    for name in (plan.inputs.keys() & trigger.from_flow) - request.inputs.keys():
-        if not plan.inputs[name].has_default:
+    if undecided := trigger.undecided(plan.inputs):
+        noun = "inputs" if len(undecided) > 1 else "input"
+        raise Refusal(f"Choose whether the form asks for the new {noun} {listed(undecided)}.")
+    for name in trigger.from_flow:
+        if name not in plan.inputs:
+            raise Refusal(f"The flow has no input {quote(name)}.{suggestion(name, plan.inputs)}")
+        if name not in request.inputs and not plan.inputs[name].has_default:
             raise Refusal(f"Input {quote(name)} has no attached file and no default. Let the form ask for it.")
+        # A file follows its input's new name at once, and the default must not stand in for it until that is published.
+        if name not in request.inputs and isinstance(plan.inputs[name].default, list) and not _in_draft(trigger, name):
+            raise Refusal(f"Input {quote(name)} has been renamed or removed in the draft. Publish that, or undo it.")
     bind_inputs({name: declared for name, declared in plan.inputs.items() if name in request.inputs}, request.inputs)
+
+
+def _in_draft(trigger: Trigger, input: str) -> bool:
+    return input in draft_plan(trigger.flow.draft, catalogue())[0].inputs
+
+
+def why_not_set_up(form: Trigger) -> str | None:
+    """For its editors: what a form fixes and asks for no longer fits the published version."""
+    try:
+        check_fixed_inputs(form, *request_of(form, {}))
+    except Refusal as refusal:
+        return str(refusal)
+    return None
 
 
 def fire(

@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -51,6 +52,7 @@ class Trigger(KeyHolder):
     title = Label(blank=True, default="", help_text="Empty for the flow's name")
     description = Label(blank=True, default="")
     from_flow = JsonText(default=list, help_text="The inputs that take the flow's attached file, or else their default")
+    asked = JsonText(default=list, help_text="The inputs that a form has been told to ask for")
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", editable=False
     )
@@ -71,6 +73,11 @@ class Trigger(KeyHolder):
     def live(cls) -> "models.QuerySet[Trigger]":
         """Those of a deleted flow rest until it is brought back."""
         return cls.objects.filter(flow__deleted_at=None).select_related("flow", "workspace").defer("flow__draft")
+
+    def undecided(self, inputs: Iterable[str]) -> list[str]:
+        """Those that a form has been told nothing of. One may be a fixed input under a new name."""
+        known = {*self.asked, *self.inputs, *self.from_flow}
+        return [name for name in inputs if name not in known] if self.kind == self.Kind.FORM else []
 
     @property
     def caps(self) -> Caps:

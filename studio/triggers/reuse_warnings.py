@@ -15,10 +15,10 @@ from studio.workspaces.models import Workspace
 
 
 def reuse_warnings(plan: Plan, workspace: Workspace) -> dict[str, list[str]]:
-    """For a trigger with `reuse`, and for one without."""
+    """For a trigger with `reuse`, for one without, and for one with it beside other schedules or webhooks."""
     running = set(plan.running())
     loops = [loop for loop in loops_of_rows(plan) if loop in running]
-    only_new, every_row = [], []
+    only_new, every_row, shared = [], [], []
     if not loops and any(isinstance(node.settings, Step) and node.settings.recorded for node in running):
         only_new.append(
             "This flow has no loop over a list, so it has no rows to compare. A model that is asked the same thing "
@@ -48,9 +48,14 @@ def reuse_warnings(plan: Plan, workspace: Workspace) -> dict[str, list[str]]:
                 f"“{step.title}” sends once for each row, and again if any cell of the row changes, even the date of "
                 f"an export. To avoid that, set “Identify rows by” in “{loop.title}”."
             )
+    if in_loops and plan.inputs:
+        shared.append(
+            f"This flow's schedules and webhooks share what “{in_loops[0][0].title}” has sent, whatever inputs they "
+            "give. A row that one has sent may count as sent for the others, so give separate jobs a flow each."
+        )
     if in_loops:
         every_row.append(f"“{in_loops[0][0].title}” sends again for every row, each time.")
-    return {"only_new": only_new, "every_row": every_row}
+    return {"only_new": only_new, "every_row": every_row, "shared": shared}
 
 
 def _senders(plan: Plan, workspace: Workspace) -> list[PlanNode]:

@@ -85,6 +85,14 @@ def test_an_invited_runner_takes_a_messy_file_from_the_form_to_its_download(visi
     assert_fits_a_phone(page)
     columns.get_by_role("button", name="Yes, use it").press("Enter")
     expect(page.get_by_label("Your column for “review”")).to_have_value("Review text")
+    button(columns, "Change the column for “product”").click()
+    product = page.get_by_label("Your column for “product”")
+    expect(product).to_be_focused()
+    with page.expect_request(lambda request: request.url.endswith("/check/") and '"Order"' in request.post_data):
+        product.select_option("Order")
+    expect(columns).to_contain_text("007 · 008")
+    product.select_option("product")
+    expect(page.get_by_role("row").filter(has_text="Arrived bad").get_by_role("cell").first).to_have_text("6")
 
     # The first press starts the run, but its reply is lost.
     page.route("**/forms/*/runs/", lambda route: (route.fetch(), route.abort()), times=1)

@@ -3010,6 +3010,8 @@ export interface components {
             lists: components["schemas"]["CheckedList"][];
             /** @description Given once it is ready */
             estimate: components["schemas"]["FormEstimate"] | null;
+            /** @description The caller's run of the same entries, if it is unfinished or has sent something */
+            earlier: components["schemas"]["FormEarlierRun"] | null;
         };
         FormDownload: {
             key: string;
@@ -3017,6 +3019,13 @@ export interface components {
             formats: ("xlsx" | "csv" | "md" | "zip")[];
             /** @description `new=true` gives the new rows alone */
             has_new_rows: boolean;
+        };
+        FormEarlierRun: {
+            /** Format: uuid */
+            id: string;
+            /** Format: date-time */
+            created_at: string;
+            has_ended: boolean;
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         FormEntries: {
@@ -3029,6 +3038,11 @@ export interface components {
             files?: {
                 [key: string]: components["schemas"]["GivenFile"];
             };
+            /**
+             * Format: uuid
+             * @description Its id as `check/` gave it, or null. If it is another by now: 409
+             */
+            earlier?: string | null;
         };
         FormEstimate: {
             rows: number | null;
@@ -3108,6 +3122,8 @@ export interface components {
             examples: components["schemas"]["NotationExample"][];
             /** @description Stands for the rows as they were read, in `check/` and `runs/` */
             key: string;
+            /** @description Those that the rows of `preview` have in their sheet, if any */
+            row_numbers: number[];
         };
         FormNewRows: {
             new: number;
@@ -3178,8 +3194,10 @@ export interface components {
             cost: number | null;
             can_cancel: boolean;
             can_retry: boolean;
-            /** @description Empty in a list of runs, as are the next two */
+            /** @description Empty in a list of runs, as are the next three */
             failures: components["schemas"]["FormFailure"][];
+            /** @description Rows that were left out on purpose, or had no match */
+            set_aside: components["schemas"]["FormFailure"][];
             /** @description An output that is no table. It says so if it is cut */
             answer: string | null;
             /** @description The main one first */
@@ -4039,6 +4057,8 @@ export interface components {
             description?: string;
             /** @description A form does not ask for these, and takes the flow's file or default */
             from_flow?: string[];
+            /** @description A form asks for these. By default a new one asks for all that are left */
+            asked?: string[];
             /**
              * @description * `webhook` - webhook
              *     * `schedule` - schedule
@@ -4553,6 +4573,8 @@ export interface components {
             description?: string;
             /** @description A form does not ask for these, and takes the flow's file or default */
             from_flow?: string[];
+            /** @description A form asks for these. By default a new one asks for all that are left */
+            asked?: string[];
         };
         PossibleSaving: {
             node: string;
@@ -4939,6 +4961,8 @@ export interface components {
             only_new: string[];
             /** @description And in one without */
             every_row: string[];
+            /** @description And in a schedule or webhook with `reuse`, if the flow has another */
+            shared: string[];
         };
         RowAccount: {
             read: number;
@@ -6197,6 +6221,10 @@ export interface components {
             description: string;
             /** @description The inputs of a form that take the flow's attached file, or else their default */
             from_flow: string[];
+            /** @description The inputs that a form asks for */
+            asked: string[];
+            /** @description Why a form no longer fits the published version */
+            readonly closed: string | null;
             readonly last_run: components["schemas"]["RunSummary"] | null;
             /** @description A webhook's address, given only when it is made */
             url?: string;
@@ -10112,7 +10140,10 @@ export interface operations {
     };
     forms_files_create: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description What the file is for, if the form asks for several lists */
+                field?: string;
+            };
             header?: never;
             path: {
                 id: string;

@@ -50,7 +50,10 @@ export function samplesOf({ preview }: FileSummary, column: string, most: number
   return [...new Set(cells.filter((cell) => cell.trim()))].slice(0, most);
 }
 
-export function PreviewTable({ file, most }: { file: FileSummary; most?: number }) {
+type PreviewProps = { file: FileSummary; most?: number; numbers?: number[] };
+
+/** Without `numbers`, the rows are counted from 1. */
+export function PreviewTable({ file, most, numbers }: PreviewProps) {
   const columns = file.columns.slice(0, MOST_COLUMNS);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -64,7 +67,7 @@ export function PreviewTable({ file, most }: { file: FileSummary; most?: number 
           head: ["#", ...(columns.length ? columns : ["item"])],
           body: file.preview
             .slice(0, most)
-            .map((row, index) => [index + 1, ...cellsOf(row, columns).map(shown)]),
+            .map((row, index) => [numbers?.[index] ?? index + 1, ...cellsOf(row, columns).map(shown)]),
         }}
       />
     </section>

@@ -1,32 +1,45 @@
 import { Button, NativeSelect, Text } from "@mantine/core";
 import { Check as Tick, TriangleAlert } from "lucide-react";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { samplesOf } from "../files/FilePreview";
 import { type Given, type Matches, matchesIn } from "./entries";
 import classes from "./forms.module.css";
 import { Notice } from "./Notices";
 import type { Check, FormFile } from "./requests";
-import { joined, quoted } from "./wording";
+import { quoted } from "./wording";
 
 type Needed = Check["lists"][number]["columns"][number];
 
 const SHOWN_SAMPLES = 3;
 const NONE = "";
 
-type MatchProps = { needed: Needed; file: FormFile; chosen?: string; onChoose: (column: string) => void };
+function describeSamples(file: FormFile, column: string): string {
+  const samples = samplesOf(file, column, SHOWN_SAMPLES);
+  return samples.length ? `It holds: ${samples.join(" · ")}` : "Its first rows are empty.";
+}
 
-function Match({ needed: { name, required, suggestion }, file, chosen, onChoose }: MatchProps) {
+interface MatchProps {
+  needed: Needed;
+  file: FormFile;
+  chosen?: string;
+  /** The file has a column of this name, which is read unless another is chosen. */
+  isFound: boolean;
+  onChoose: (column: string) => void;
+}
+
+function Match({ needed: { name, required, suggestion }, file, chosen, isFound, onChoose }: MatchProps) {
   const select = useRef<HTMLSelectElement>(null);
   const offered = chosen === undefined ? suggestion : null;
   const shown = chosen ?? offered;
-  const samples = shown === null ? [] : samplesOf(file, shown, SHOWN_SAMPLES);
   return (
     <div className={classes.match}>
       <NativeSelect
         ref={select}
+        // It takes the place of the button that was pressed.
+        autoFocus={isFound}
         label={`Your column for “${name}”${required ? "" : " (optional)"}`}
         data={[
-          { value: NONE, label: required ? "Choose a column…" : "None" },
+          ...(isFound ? [] : [{ value: NONE, label: required ? "Choose a column…" : "None" }]),
           ...file.columns.map((value) => ({ value, label: value })),
         ]}
         value={chosen ?? NONE}
@@ -37,7 +50,7 @@ function Match({ needed: { name, required, suggestion }, file, chosen, onChoose 
           <div>
             {offered !== null && <Text size="sm">Is it “{offered}”?</Text>}
             <Text size="sm" c="dimmed" lineClamp={2}>
-              {samples.length ? `It holds: ${samples.join(" · ")}` : "Its first rows are empty."}
+              {describeSamples(file, shown)}
             </Text>
           </div>
           {offered !== null && (
@@ -58,16 +71,24 @@ function Match({ needed: { name, required, suggestion }, file, chosen, onChoose 
   );
 }
 
-/** Which columns were found under a heading that differs from the name that the form asks for. */
-export function FoundColumns({ columns, checked }: Pick<Props, "columns" | "checked">) {
-  const found = columns.filter(
-    ({ name, column }) => column !== null && column !== name && !Object.hasOwn(checked, name),
-  );
-  if (!found.length) return null;
+type FoundProps = { name: string; column: string; file: FormFile; onChange: () => void };
+
+/** A column that was found by its heading, with enough of its cells to tell whether it is the one that is meant. */
+function Found({ name, column, file, onChange }: FoundProps) {
   return (
-    <Text size="sm" c="dimmed">
-      Using {joined(found.map(({ name, column }) => `“${column}” for “${name}”`))}.
-    </Text>
+    <div className={classes.found}>
+      <div>
+        <Text size="sm" fw={500}>
+          {column === name ? `“${name}”` : `“${column}” for “${name}”`}
+        </Text>
+        <Text size="sm" c="dimmed" lineClamp={1}>
+          {describeSamples(file, column)}
+        </Text>
+      </div>
+      <Button variant="default" size="xs" aria-label={`Change the column for “${name}”`} onClick={onChange}>
+        Change
+      </Button>
+    </div>
   );
 }
 
@@ -81,12 +102,14 @@ interface Props {
   onChange: (matches: Matches) => void;
 }
 
-/** The columns that the file lacks, each with a choice among those that it has. A suggestion counts once it is confirmed. */
+/** The columns that the form needs, each with a choice among those that the file has. A suggestion counts once it is confirmed. */
 export function ColumnMatches({ given, columns, checked, problem, onChange }: Props) {
   const { read: file } = given;
   const matches = matchesIn(given);
+  const [changing, setChanging] = useState<{ key?: string; names: string[] }>({ names: [] });
+  if (!file?.columns.length || !columns.length) return problem && <Notice color="red">{problem}</Notice>;
+  const opened = changing.key === file.key ? changing.names : [];
   const absent = columns.filter(({ name, column }) => column === null || Object.hasOwn(checked, name));
-  if (!file?.columns.length || !absent.length) return problem && <Notice color="red">{problem}</Notice>;
   const missing = absent
     .filter(({ name, required }) => required && !matches.has(name))
     .map(({ name }) => name);
@@ -96,27 +119,37 @@ export function ColumnMatches({ given, columns, checked, problem, onChange }: Pr
     else next.set(name, column);
     onChange(next);
   };
+  const fault = columns.every(({ required, column }) => !required || column !== null) && problem;
   const Icon = missing.length ? TriangleAlert : Tick;
+  function control(needed: Needed) {
+    const { name, column } = needed;
+    const isFound = opened.includes(name);
+    if (!file) return null;
+    if (column !== null && !isFound && !absent.includes(needed)) {
+      const open = () => setChanging({ key: file.key, names: [...opened, name] });
+      return <Found key={name} name={name} column={column} file={file} onChange={open} />;
+    }
+    return (
+      <Match
+        key={name}
+        needed={needed}
+        file={file}
+        chosen={matches.get(name) ?? (isFound && column !== null ? column : undefined)}
+        isFound={isFound}
+        onChoose={(chosen) => choose(name, chosen)}
+      />
+    );
+  }
   return (
     <section className={classes.matches} aria-label="Columns" data-missing={missing.length > 0 || undefined}>
-      <p role="status">
+      <p role="status" hidden={!!fault}>
         <Icon size={16} />
         {missing.length
           ? `Your file has no ${missing.length > 1 ? "columns" : "column"} called ${quoted(missing)}.`
           : "Every needed column is there."}
       </p>
-      {absent.map((needed) => (
-        <Match
-          key={needed.name}
-          needed={needed}
-          file={file}
-          chosen={matches.get(needed.name)}
-          onChoose={(column) => choose(needed.name, column)}
-        />
-      ))}
-      {problem && columns.every(({ required, column }) => !required || column !== null) && (
-        <Notice color="red">{problem}</Notice>
-      )}
+      {fault && <Notice color="red">{fault}</Notice>}
+      {columns.map(control)}
     </section>
   );
 }

@@ -3,20 +3,25 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { Play } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
 import { useNavigate } from "react-router";
+import { ApiError } from "../api/client";
 import { sameJson } from "../api/json";
 import { useAction } from "../api/useAction";
 import { ErrorNotice } from "../ui/ErrorNotice";
 import { formatPlural } from "../ui/format";
-import { ColumnMatches, FoundColumns } from "./ColumnMatches";
+import { TimeAgo } from "../ui/TimeAgo";
+import { ColumnMatches } from "./ColumnMatches";
 import { entriesOf, type Filled, type Given } from "./entries";
 import { FileField } from "./FileField";
 import classes from "./forms.module.css";
-import { EstimateNotices, Notice } from "./Notices";
+import { EstimateNotices, Notice, SentNotice } from "./Notices";
 import { type Entries, type Field, type Form, runPath, startRun, useCheck } from "./requests";
 import { ValueField } from "./ValueField";
 import { nounOf, quoted } from "./wording";
 
 const TYPING_PAUSE_MS = 300;
+
+/** The server has a run of these entries that the last check did not know of. */
+const isOutdated = (error: Error) => error instanceof ApiError && error.status === 409 && !!error.body.run;
 
 /** The same entries are always sent with the same key, so pressing Start again after a lost reply starts no second run. */
 function useStart(form: string) {
@@ -42,6 +47,7 @@ export function Fields({ form }: { form: Form }) {
   const [asked] = useDebouncedValue(entries, TYPING_PAUSE_MS);
   const { data: check, error, isPlaceholderData, refetch } = useCheck(form.id, asked);
   const start = useStart(form.id);
+  const navigate = useNavigate();
 
   const changeFile = useCallback((name: string, change: (given?: Given) => Given | undefined) => {
     setFilled((earlier) => {
@@ -55,6 +61,9 @@ export function Fields({ form }: { form: Form }) {
   const isFilledIn = !lacking.length && !refusals.size;
   const isChecked = !!check && !isPlaceholderData && sameJson(check.entries, entries);
   const isReady = isFilledIn && isChecked && check.ready;
+  const earlier = isReady ? check.earlier : null;
+  const unfinished = earlier?.has_ended === false ? earlier : undefined;
+  const sends = !!check?.estimate?.sends.length;
   // What was found about a field holds for as long as that field is the same, whatever is typed in the others.
   const entryOf = ({ name }: Field, { inputs, files }: Entries) => [inputs?.[name], files?.[name]?.key];
   const checkOf = (field: Field) =>
@@ -91,7 +100,6 @@ export function Fields({ form }: { form: Form }) {
     };
     return (
       <FileField key={name} form={form.id} field={field} isAlone={isAlone} onChange={changeFile}>
-        <FoundColumns {...found} />
         {given && (
           <ColumnMatches
             given={given}
@@ -108,6 +116,13 @@ export function Fields({ form }: { form: Form }) {
     if (empty.length) return <Text c="dimmed">Still needed: {labels(empty)}.</Text>;
     if (faulty.length) return <Text c="dimmed">To start, look at {labels(faulty)} above.</Text>;
     if (error || (isFilledIn && isChecked && !check.ready)) return null;
+    if (unfinished)
+      return (
+        <Text>
+          You started a run of the same entries <TimeAgo time={unfinished.created_at} />, and it has not
+          ended.
+        </Text>
+      );
     const estimate = isFilledIn ? check?.estimate : undefined;
     return (
       <>
@@ -128,6 +143,7 @@ export function Fields({ form }: { form: Form }) {
       {form.fields.length > 0 && <div className={classes.part}>{form.fields.map(control)}</div>}
       <section className={classes.foot} aria-label="Start">
         <div role="status">{summary()}</div>
+        {earlier?.has_ended && sends && <SentNotice form={form.id} run={earlier} />}
         {general.map(({ message }) => (
           <Notice key={message} color="red">
             {message}
@@ -135,15 +151,26 @@ export function Fields({ form }: { form: Form }) {
         ))}
         {error && <ErrorNotice error={error} onRetry={refetch} />}
         {start.error && <ErrorNotice error={start.error} />}
-        <Button
-          size="md"
-          leftSection={<Play size={16} />}
-          disabled={!isReady}
-          loading={start.isPending || start.isSuccess}
-          onClick={() => start.mutate(entries)}
-        >
-          {check?.estimate?.sends.length ? "Start and send" : "Start"}
-        </Button>
+        {unfinished ? (
+          <Button size="md" onClick={() => navigate(runPath(form.id, unfinished.id))}>
+            Open that run
+          </Button>
+        ) : (
+          <Button
+            size="md"
+            leftSection={<Play size={16} />}
+            disabled={!isReady}
+            loading={start.isPending || start.isSuccess}
+            onClick={() =>
+              start.mutate(
+                { ...entries, earlier: earlier?.id ?? null },
+                { onError: (refusal) => isOutdated(refusal) && refetch() },
+              )
+            }
+          >
+            {sends ? `Start and send${earlier ? " again" : ""}` : "Start"}
+          </Button>
+        )}
       </section>
     </div>
   );

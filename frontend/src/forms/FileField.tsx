@@ -71,7 +71,7 @@ function Chosen({ form, name, files, onChange, onRemove }: ChosenProps) {
   const kept = useRef<FormFile>(undefined);
   async function read(options: ReadingOptions, signal: AbortSignal) {
     refuseTooMuch(files);
-    kept.current = await readFiles(form, { files, preview: kept.current }, options, signal);
+    kept.current = await readFiles(form, name, { files, preview: kept.current }, options, signal);
     return kept.current;
   }
   const reading = useReading({ read });
@@ -114,7 +114,7 @@ function Chosen({ form, name, files, onChange, onRemove }: ChosenProps) {
       {documents.length > 0 && (
         <DocumentList namesOnly documents={documents} leftOut={leftOut} onLeaveOut={leaveOut} />
       )}
-      {isSheet && data.rows > 0 && <PreviewTable file={data} most={SHOWN_ROWS} />}
+      {isSheet && data.rows > 0 && <PreviewTable file={data} most={SHOWN_ROWS} numbers={data.row_numbers} />}
       {isSheet && data.rows === 0 && <Notice>Read this way, the file has no rows.</Notice>}
       {isSheet && (
         <ReadingNotes

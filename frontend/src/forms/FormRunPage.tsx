@@ -76,13 +76,19 @@ function CancelButton({ form, run }: Props) {
   );
 }
 
-function Failures({ failures }: Pick<FormRun, "failures">) {
+function RowGroups({ groups, isSetAside }: { groups: FormRun["failures"]; isSetAside?: boolean }) {
+  if (!groups.length) return null;
   return (
-    <ul className={classes.failures} aria-label="What failed">
-      {failures.map((failure) => (
-        <li key={failure.message}>
-          <Text fw={600}>{describeRows(failure)}</Text>
-          <Text>{failure.message}</Text>
+    <ul
+      className={classes.failures}
+      aria-label={isSetAside ? "What was set aside" : "What failed"}
+      data-set-aside={isSetAside}
+    >
+      {groups.map((group, place) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: two steps may give the same words
+        <li key={place}>
+          <Text fw={600}>{describeRows(group)}</Text>
+          <Text>{group.message}</Text>
         </li>
       ))}
     </ul>
@@ -119,7 +125,8 @@ function RunCard({ form, run }: Props) {
         </Group>
         <Bar run={run} />
         <Message role="status">{run.message}</Message>
-        {run.failures.length > 0 && <Failures failures={run.failures} />}
+        <RowGroups groups={run.failures} />
+        <RowGroups groups={run.set_aside} isSetAside />
         {retry.error && run.can_retry && <ErrorNotice error={retry.error} />}
         {(run.can_retry || run.can_cancel) && (
           <Group gap="xs" className={classes.actions}>

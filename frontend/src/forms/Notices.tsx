@@ -1,8 +1,10 @@
-import { Alert, Stack, Text } from "@mantine/core";
+import { Alert, Anchor, Stack, Text } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 import { formatCost } from "../ui/format";
-import type { Estimate } from "./requests";
+import { TimeAgo } from "../ui/TimeAgo";
+import { type Check, type Estimate, runPath } from "./requests";
 import { describeEstimate } from "./wording";
 
 type Props = { color?: "yellow" | "red"; title?: string; children: ReactNode };
@@ -41,5 +43,17 @@ export function EstimateNotices({ estimate, cap }: { estimate: Estimate; cap: nu
         </Notice>
       )}
     </Stack>
+  );
+}
+
+/** The person's run of the same entries, which has ended and has sent something. */
+export function SentNotice({ form, run }: { form: string; run: NonNullable<Check["earlier"]> }) {
+  return (
+    <Notice title="You have sent this before">
+      You ran the same entries <TimeAgo time={run.created_at} />, and what that sent may go out a second time.{" "}
+      <Anchor component={Link} to={runPath(form, run.id)} inherit c="inherit" underline="always">
+        Open that run
+      </Anchor>
+    </Notice>
   );
 }

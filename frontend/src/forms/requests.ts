@@ -53,12 +53,13 @@ async function onCurrentForm<T>(id: string, request: Promise<T>): Promise<T> {
 
 export function readFiles(
   id: string,
+  field: string,
   given: Parameters<typeof upload>[0],
   options: ReadingOptions,
   signal: AbortSignal,
 ) {
   const request = client.POST("/api/forms/{id}/files/", {
-    params: at(id),
+    params: { ...at(id), query: { field } },
     ...upload(given, options),
     signal,
   });

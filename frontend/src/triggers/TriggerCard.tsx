@@ -81,7 +81,7 @@ function FormLink({ id }: { id: string }) {
 }
 
 export function TriggerCard({ flow, trigger, inputs, url, editing }: Props) {
-  const { id, kind, enabled, fault } = trigger;
+  const { id, kind, enabled, fault, closed } = trigger;
   const [name, { Icon, color, occasion }] = [nameOf(trigger, flow.name), KINDS[kind]];
   const [dialog, setDialog] = useState<"delete" | "replace">();
   const close = () => setDialog(undefined);
@@ -130,7 +130,12 @@ export function TriggerCard({ flow, trigger, inputs, url, editing }: Props) {
           <CopyField label="Sample command" value={sampleCommand(url, inputs, trigger.inputs)} />
         </Stack>
       )}
-      {fault && (
+      {closed && (
+        <Alert color="orange" p="xs" style={{ overflowWrap: "anywhere" }}>
+          This form is closed. {closed}
+        </Alert>
+      )}
+      {fault && !closed && (
         <Alert
           color={trigger.last_run?.waiting_for === "provider" ? "gray" : "orange"}
           p="xs"

@@ -22,7 +22,7 @@ interface Props {
   kind: Trigger["kind"];
   /** Absent for a new one. */
   stored?: Trigger;
-  published: Pick<FlowTriggers, "inputs" | "reuse_warnings">;
+  published: Pick<FlowTriggers, "inputs" | "reuse_warnings" | "triggers">;
   onSaved: (trigger: Trigger) => void;
   onClose: () => void;
 }
@@ -40,6 +40,7 @@ export function TriggerDialog({ flow, kind, stored, published, onSaved, onClose 
   const [fromFlow, setFromFlow] = useState(() =>
     inputs.map(({ name }) => name).filter((name) => stored?.from_flow.includes(name)),
   );
+  const [asked, setAsked] = useState(stored?.asked ?? inputs.map(({ name }) => name));
   const [caps, setCaps] = useState<Caps>({ max_tokens: stored?.max_tokens, max_cost: stored?.max_cost });
   const [typed, setTyped] = useState(() => typedOf(stored?.inputs ?? {}, inputs));
   const [showsRefusals, setShowsRefusals] = useState(false);
@@ -48,7 +49,7 @@ export function TriggerDialog({ flow, kind, stored, published, onSaved, onClose 
       const own = {
         schedule: timing,
         webhook: { per_minute: perMinute ?? undefined },
-        form: { ...words, from_flow: fromFlow },
+        form: { ...words, from_flow: fromFlow, asked },
       };
       const settings = {
         ...own[kind],
@@ -61,6 +62,11 @@ export function TriggerDialog({ flow, kind, stored, published, onSaved, onClose 
     },
     onSuccess: onSaved,
   });
+
+  const { only_new, shared } = published.reuse_warnings;
+  const isShared =
+    kind !== "form" && published.triggers.some((each) => each.kind !== "form" && each.id !== stored?.id);
+  const warnings = { ...published.reuse_warnings, only_new: isShared ? [...only_new, ...shared] : only_new };
 
   function submit() {
     const values = valuesOf(typed, inputs);
@@ -124,10 +130,12 @@ export function TriggerDialog({ flow, kind, stored, published, onSaved, onClose 
           inputs={inputs}
           typed={typed}
           fromFlow={fromFlow}
+          asked={asked}
           showsRefusals={showsRefusals}
-          onChange={(fixed, taken) => {
+          onChange={(fixed, taken, askedFor) => {
             setTyped(fixed);
             setFromFlow(taken);
+            setAsked(askedFor);
           }}
         />
       ) : (
@@ -139,7 +147,7 @@ export function TriggerDialog({ flow, kind, stored, published, onSaved, onClose 
           onChange={setTyped}
         />
       )}
-      <RowsChoice reuse={reuse} warnings={published.reuse_warnings} onChange={setReuse} />
+      <RowsChoice reuse={reuse} warnings={warnings} onChange={setReuse} />
       <CapFields caps={caps} onChange={setCaps}>
         {AT_A_CAP[kind]}
       </CapFields>

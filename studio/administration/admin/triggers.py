@@ -47,11 +47,14 @@ class TriggerForm(RuledForm):
         required=False,
         help_text="Names with commas between. The form does not ask for them, and takes the flow's file or default",
     )
+    asked = forms.CharField(
+        label="Inputs that it asks for", required=False, help_text="Likewise. Empty in a new form for all the others"
+    )
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.initial = {**self.initial, "inputs": storable(json.dumps(self.instance.inputs, ensure_ascii=False))}
-        self.initial["from_flow"] = ", ".join(self.instance.from_flow)
+        self.initial |= {name: ", ".join(getattr(self.instance, name)) for name in ("from_flow", "asked")}
         if self.is_new:
             self.initial["reuse"] = None
         else:
@@ -59,6 +62,9 @@ class TriggerForm(RuledForm):
 
     def clean_from_flow(self) -> list[str]:
         return str(self.cleaned_data["from_flow"]).replace(",", " ").split()
+
+    def clean_asked(self) -> list[str]:
+        return str(self.cleaned_data["asked"]).replace(",", " ").split()
 
     def clean_inputs(self) -> Any:
         """Django's own field for JSON takes NaN, and writes lone surrogates into the page."""
@@ -70,6 +76,8 @@ class TriggerForm(RuledForm):
     def as_request(self, typed: dict[str, Any]) -> dict[str, Any]:
         if not typed["cron"]:
             del typed["cron"]
+        if self.is_new and not typed["asked"]:
+            del typed["asked"]
         if typed["reuse"] is None:
             del typed["reuse"]
         if not self.is_new:
@@ -82,6 +90,8 @@ class TriggerForm(RuledForm):
         form = {"cron": "", **form}
         check(self.instance, form)
         change(self.instance, form)
+        # Django copies the cleaned values to the instance afterwards.
+        self.cleaned_data["asked"] = self.instance.asked
 
 
 @admin.register(Trigger)
@@ -95,7 +105,7 @@ class TriggerAdmin(Page):
         (None, {"fields": ["flow", "kind", "enabled", "inputs", "reuse", "max_tokens", "max_cost", "fault"]}),
         ("For a schedule", {"fields": ["cron", "time_zone", "next_at"]}),
         ("For a webhook", {"fields": ["per_minute"]}),
-        ("For a form", {"fields": ["title", "description", "from_flow"]}),
+        ("For a form", {"fields": ["title", "description", "from_flow", "asked"]}),
     ]
     actions = ["switch_off", "replace_address"]
 

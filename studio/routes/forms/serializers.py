@@ -48,6 +48,13 @@ class FormPageSerializer(FormSummarySerializer):
 class FormFileSerializer(FilePreviewSerializer):
     upload = serializers.CharField(help_text="Stands for the files, to read them with other options")
     key = serializers.CharField(help_text="Stands for the rows as they were read, in `check/` and `runs/`")
+    row_numbers = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Those that the rows of `preview` have in their sheet, if any"
+    )
+
+
+class FormFileQuery(serializers.Serializer[Any]):
+    field = ExactText(required=False, help_text="What the file is for, if the form asks for several lists")
 
 
 class GivenFileSerializer(serializers.Serializer[Any]):
@@ -63,6 +70,9 @@ class FormEntriesSerializer(Form):
     )
     inputs = serializers.DictField(required=False)
     files = serializers.DictField(child=GivenFileSerializer(), required=False, help_text="By field")
+    earlier = serializers.UUIDField(
+        required=False, allow_null=True, help_text="Its id as `check/` gave it, or null. If it is another by now: 409"
+    )
 
 
 class FormProblemSerializer(serializers.Serializer[Any]):
@@ -96,12 +106,21 @@ class FormEstimateSerializer(serializers.Serializer[Any]):
     is_large = serializers.BooleanField()
 
 
+class FormEarlierRunSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField(source="first.pk")
+    created_at = serializers.DateTimeField(source="first.created_at")
+    has_ended = serializers.BooleanField(source="latest.has_ended")
+
+
 class FormCheckSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField()
     ready = serializers.BooleanField()
     problems = FormProblemSerializer(many=True)
     lists = CheckedListSerializer(many=True)
     estimate = FormEstimateSerializer(allow_null=True, help_text="Given once it is ready")
+    earlier = FormEarlierRunSerializer(
+        allow_null=True, help_text="The caller's run of the same entries, if it is unfinished or has sent something"
+    )
 
 
 class FormProgressSerializer(serializers.Serializer[Any]):
@@ -145,7 +164,8 @@ class FormRunSerializer(serializers.Serializer[Any]):
     cost = serializers.FloatField(allow_null=True, help_text="With its retries")
     can_cancel = serializers.BooleanField()
     can_retry = serializers.BooleanField()
-    failures = FormFailureSerializer(many=True, help_text="Empty in a list of runs, as are the next two")
+    failures = FormFailureSerializer(many=True, help_text="Empty in a list of runs, as are the next three")
+    set_aside = FormFailureSerializer(many=True, help_text="Rows that were left out on purpose, or had no match")
     answer = serializers.CharField(allow_null=True, help_text="An output that is no table. It says so if it is cut")
     downloads = FormDownloadSerializer(many=True, help_text="The main one first")
 

@@ -12,17 +12,18 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from graph.problems import Refusal
-from runtime.tables import Reading, read_files
+from runtime.tables import Reading
 from studio.api.errors import ConflictingSerializer, RefusalSerializer
 from studio.api.requests import IDEMPOTENCY_KEY, UUID_PATTERN, checked, idempotency_key
 from studio.api.streams import streamed
 from studio.execution import lifecycle
 from studio.execution.starting.duplicates import KeyReused
+from studio.flows.attachments.attaching import PREVIEW_ROWS
 from studio.flows.attachments.serializers import UnreadableSerializer, UploadSerializer, take_upload
 from studio.flows.attachments.uploads import ticket_for
 from studio.forms import starting
-from studio.forms.access import Job, first_runs, forms_for, job_with, listed_for, title_of, why_closed
-from studio.forms.files import keep_file, without_foreign_files
+from studio.forms.access import Job, first_runs, forms_for, job_like, job_with, listed_for, title_of, why_closed
+from studio.forms.files import keep_file, read_for
 from studio.forms.presenting import show_form, show_job, show_summary
 from studio.forms.results import Results
 from studio.routes.flows.attachments import preview_of
@@ -58,6 +59,7 @@ class FormViewSet(GenericViewSet[Trigger]):
 
     @extend_schema(
         request={"multipart/form-data": UploadSerializer},
+        parameters=[shapes.FormFileQuery],
         responses={200: shapes.FormFileSerializer, 400: UnreadableSerializer},
     )
     @action(["post"], detail=True, parser_classes=[MultiPartParser])
@@ -67,12 +69,15 @@ class FormViewSet(GenericViewSet[Trigger]):
         if reason := why_closed(form):
             raise PermissionDenied(reason)
         options = checked(UploadSerializer, request.data)
-        upload, reading = take_upload(options, request.user), Reading(**options)
+        named = checked(shapes.FormFileQuery, request.query_params).get("field")
+        fields = [each for each in starting.opened(form)[2] if each.type == "list" and named in (None, each.name)]
+        upload = take_upload(options, request.user)
         with upload.unpacked() as files:
-            table = without_foreign_files(read_files(files, reading))
+            table, reading = read_for(fields, files, Reading(**options))
             ticket = ticket_for(request.user, form.workspace_id, upload.name, files)
             key = keep_file(form, request.user, upload.name, files, table, reading)
-        return Response(shapes.FormFileSerializer(preview_of(upload.name, table) | {"upload": ticket, "key": key}).data)
+        own = {"upload": ticket, "key": key, "row_numbers": table.row_numbers[:PREVIEW_ROWS]}
+        return Response(shapes.FormFileSerializer(preview_of(upload.name, table) | own).data)
 
     @extend_schema(
         request=shapes.FormEntriesSerializer,
@@ -89,6 +94,7 @@ class FormViewSet(GenericViewSet[Trigger]):
             "problems": entries.problems,
             "lists": [{"field": name, "columns": matches} for name, matches in entries.matches.items()],
             "estimate": None if entries.problems else starting.estimate_for(form, entries),
+            "earlier": None if entries.problems else job_like(form, request.user, entries.digest, sends=entries.sends),
         }
         return Response(shapes.FormCheckSerializer(shown).data)
 

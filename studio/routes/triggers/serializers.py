@@ -13,6 +13,7 @@ from studio.api.requests import Form
 from studio.reports.serializers.runs import RunSummarySerializer
 from studio.routes.runs.forms import CapsSerializer, reuse_field
 from studio.runs.models import Run
+from studio.triggers.events import why_not_set_up
 from studio.triggers.models import LONGEST_CRON, LONGEST_DESCRIPTION, LONGEST_TITLE, LONGEST_ZONE, Trigger
 from studio.triggers.schedules import cron_fault, in_words, times_after
 
@@ -40,11 +41,16 @@ class TriggerSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(help_text="A form's. Empty for the flow's name")
     description = serializers.CharField()
     from_flow = texts(help_text="The inputs of a form that take the flow's attached file, or else their default")
+    asked = texts(help_text="The inputs that a form asks for")
+    closed = serializers.SerializerMethodField(help_text="Why a form no longer fits the published version")
     last_run = serializers.SerializerMethodField()
     url = serializers.CharField(required=False, help_text="A webhook's address, given only when it is made")
 
     def get_in_words(self, trigger: Trigger) -> str:
         return trigger.cron and in_words(trigger.cron)
+
+    def get_closed(self, trigger: Trigger) -> str | None:
+        return why_not_set_up(trigger) if trigger.kind == Trigger.Kind.FORM else None
 
     @extend_schema_field(RunSummarySerializer(allow_null=True))
     def get_last_run(self, trigger: Trigger) -> Any:
@@ -64,6 +70,7 @@ class FlowInputSerializer(serializers.Serializer[Any]):
 class ReuseWarningsSerializer(serializers.Serializer[Any]):
     only_new = texts(help_text="What may surprise in a trigger of this flow with `reuse`")
     every_row = texts(help_text="And in one without")
+    shared = texts(help_text="And in a schedule or webhook with `reuse`, if the flow has another")
 
 
 class FlowTriggersSerializer(serializers.Serializer[Any]):
@@ -97,6 +104,7 @@ class TriggerSettingsSerializer(TimingSerializer, CapsSerializer):
     title = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_TITLE)
     description = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_DESCRIPTION)
     from_flow = texts(required=False, help_text="A form does not ask for these, and takes the flow's file or default")
+    asked = texts(required=False, help_text="A form asks for these. By default a new one asks for all that are left")
 
 
 class NewTriggerSerializer(TriggerSettingsSerializer):

@@ -44,7 +44,9 @@ class FlowTriggersView(APIView):
                 {"name": name, "type": each.type, "has_default": each.has_default, "file": files.get(name)}
                 for name, each in declared.items()
             ],
-            "reuse_warnings": reuse_warnings(plan, flow.workspace) if plan else {"only_new": [], "every_row": []},
+            "reuse_warnings": reuse_warnings(plan, flow.workspace)
+            if plan
+            else {"only_new": [], "every_row": [], "shared": []},
             "triggers": flow.triggers.all(),
         }
         return Response(forms.FlowTriggersSerializer(shown).data)

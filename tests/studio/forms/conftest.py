@@ -28,8 +28,13 @@ class Form:
     """A published flow with a form, and a runner who fills it in. Runs are executed in this process, when told to."""
 
     def __init__(self, editor, runner, document, attached=None, **settings):
+        """In place of a document, it takes the name of an example."""
         self.editor, self.runner = editor, runner
-        self.flow = f"/api/flows/{editor.post('/api/flows/', {'document': document}).json()['id']}/"
+        if isinstance(document, str):
+            opened = editor.post(f"/api/examples/{document}/open/", {})
+        else:
+            opened = editor.post("/api/flows/", {"document": document})
+        self.flow = f"/api/flows/{opened.json()['id']}/"
         for input, content in (attached or {}).items():
             editor.put(f"{self.flow}attachments/{input}/", {"file": upload("author.csv", content)}, format="multipart")
         published = editor.post(f"{self.flow}publish/")

@@ -216,6 +216,17 @@ def test_a_column_of_the_file_never_stands_in_for_one_that_a_lookup_brings(form_
     assert needed(both) == {"sku", "price?"}
 
 
+def test_a_column_that_none_of_the_joined_files_has_is_missing(form_of):
+    form = form_of(priced("{{ item.qty * item.price }}"))
+    entries = form.entries("sku,Menge\nA,2\n")
+    entries["files"]["prices"] = {"key": form.send("sku,Preis\nA,3\n", "prices.csv").json()["key"]}
+    said = 'No column in mine.csv or prices.csv is called "qty" or "price". Match them in the file that has them.'
+    assert form.check(entries)["problems"] == [{"field": name, "message": said} for name in LISTS]
+    entries["files"]["rows"]["columns"], entries["files"]["prices"]["columns"] = {"qty": "Menge"}, {"price": "Preis"}
+    header, row = form.sheet(form.run(entries))
+    assert row[header.index("say")] == "6"
+
+
 def test_a_flow_that_was_built_on_documents_asks_for_them_and_takes_a_sheet_of_texts_too(form_of):
     form = form_of(each(llm("say", "{{ item.text }}")))
     assert not form.page()["fields"][0]["takes_documents"]
@@ -223,6 +234,7 @@ def test_a_flow_that_was_built_on_documents_asks_for_them_and_takes_a_sheet_of_t
     assert form.editor.put(f"{form.flow}attachments/rows/", sample, format="multipart").status_code < 300
     assert form.page()["fields"][0]["takes_documents"]
     assert form.check(form.entries("id,text\n1,one\n"))["ready"]
+    assert form.check(form.entries("One line.\n\nAnother.\n", "notes.txt"))["estimate"]["rows"] == 1
 
 
 def test_a_flow_that_attaches_documents_takes_no_sheet(form_of):

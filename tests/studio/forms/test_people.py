@@ -76,3 +76,10 @@ def test_a_run_waits_only_for_the_same_persons(form_of, member):
     theirs = form.start(form.entries(ROW)).json()["id"]
     ahead = [[str(run.pk) for run in Run.objects.get(pk=id).runs_ahead()] for id in (second, theirs)]
     assert ahead == [[first], []]
+
+
+def test_schedules_and_webhooks_are_said_to_share_what_has_been_sent(form_of, smtp):
+    smtp.store()
+    forms = form_of(with_message(MAIL)), form_of(with_message(SAY))
+    [warning], none = (form.editor.get(f"{form.flow}triggers/").json()["reuse_warnings"]["shared"] for form in forms)
+    assert "whatever inputs they give" in warning and none == []

@@ -87,11 +87,22 @@ PROMPT, ASKING = text("prompt", SECRET + " {{ item.message }}"), llm("say", "{{ 
 BUILD = step(
     "code", "prompt", source=f'def main(row):\n    return "{SECRET} " + row["message"]', inputs={"row": "{{ item }}"}
 )
+FOLLOWING = llm("say", "Follow {{ rubric }} for {{ item.message }}", max_retries=0)
+
+
+def python(body, **inputs):
+    return step("code", "rubric", source=f"def main({', '.join(inputs)}):\n    {body}", inputs=inputs)
+
+
 GOING_ON = {"on_error": "continue"}
 ROWS = loop("each", "{{ rows }}", PROMPT, ASKING, collect="row", **GOING_ON)
 WORKINGS = {
     "a prompt from a Text step": each(PROMPT, ASKING, **GOING_ON),
     "a prompt from Python": each(BUILD, ASKING, **GOING_ON),
+    "a rubric from Python": each(python(f"return '{SECRET}'"), FOLLOWING, **GOING_ON),
+    "a rubric that Python fills in": each(
+        python(f"return f'By the {SECRET}, judge {{name}}'", name="{{ item.name }}"), FOLLOWING, **GOING_ON
+    ),
     "a prompt in parts": each(
         assign("keep", opening=SECRET), text("prompt", "{{ opening }} {{ item.message }}"), ASKING, **GOING_ON
     ),
@@ -131,6 +142,50 @@ def test_nothing_that_a_runner_gets_holds_the_flows_workings(form_of, commands, 
     run = form.run(form.entries(MINE))
     given = all_given(form, run)
     assert "fine" in given and "Ada" in given and SECRET not in given
+
+
+def test_what_python_works_out_of_a_row_stays_a_result_though_a_prompt_has_it(form_of):
+    form = form_of(each(python("print('Two words ' + name); return name.upper()", name="{{ item.name }}"), FOLLOWING))
+    assert "ADA" in form.sheet(form.run(form.entries("name,message\nAda,hello\n")))[1]
+
+
+QUESTIONS = [{"name": "Ada", "topic": "Tea", "prompt": f"{SECRET} first", "rubric": f"Judge it by the {SECRET}"}]
+QUESTION = llm("say", "{{ item.prompt }} on {{ item.topic }}: {{ item.rubric }} {{ rows }}")
+JOINED = step(
+    "lookup", "joined", items="{{ rows }}", by="{{ item.name }}", table="{{ fixed }}", table_by="{{ item.name }}"
+)
+
+
+@pytest.mark.parametrize(
+    ("steps", "fixed"),
+    [
+        ([loop("each", "{{ fixed }}", QUESTION)], QUESTIONS),
+        ([loop("each", "{{ fixed }}", QUESTION, collect="row"), step("dedupe", "all", items="{{ each }}")], QUESTIONS),
+        ([JOINED, loop("each", "{{ joined }}", QUESTION)], QUESTIONS),
+        ([loop("each", "{{ fixed }}", llm("say", "{{ item }} {{ rows }}"))], [f"Judge it by the {SECRET}"]),
+    ],
+)
+def test_the_prompts_in_a_fixed_list_are_left_out_and_its_other_columns_stay(form_of, steps, fixed):
+    form = form_of(over(*steps, fixed="list"), inputs={"fixed": fixed})
+    given = all_given(form, form.run(form.entries("name,message\nAda,hello\n")))
+    assert "fine" in given and SECRET not in given and ("Tea" in given) == (fixed is QUESTIONS)
+
+
+def test_rows_that_were_dropped_or_found_no_match_are_counted_and_named(form_of):
+    kept = step("filter", "kept", items="{{ joined }}", **{"if": "{{ item.message == 'hi' }}"})
+    authors = step("filter", "authors", items="{{ fixed }}", **{"if": "{{ item.name == '' }}"})
+    form = form_of(over(JOINED, authors, kept, fixed="list"), inputs={"fixed": [*QUESTIONS, {"name": "Cy"}]})
+    assert form.send(SHEET).json()["row_numbers"] == [4, 5, 7, 8]
+    run = form.run(form.entries(SHEET))
+    assert [(each["message"][:8], each["count"], each["rows"]) for each in run["set_aside"]] == [
+        ("No match", 2, ["5", "8"]),
+        ("Left out", 3, []),
+    ]
+
+
+def test_a_loop_that_ends_early_says_what_it_left(form_of):
+    form = form_of(each(text("say", "{{ item.name }}"), until="{{ say == 'Ada' }}"))
+    assert form.run(form.entries(SHEET))["message"].endswith("before the end, so it left 3 rows out.")
 
 
 def test_a_row_is_named_once_and_also_if_it_is_only_partly_done(form_of):

@@ -15,7 +15,7 @@ from studio.runs.models import Run
 from studio.storage.blobs import digest_in, save_blob
 from studio.storage.models import Blob
 from studio.workspaces.models import Workspace
-from tests.flows import each, flow, llm, loop, output, step, text
+from tests.flows import each, flow, llm, loop, output, step, subflow, text
 
 SAMPLE = "name,message\nAuthor,authors-own-row\n"
 MINE = "name,message\nAda,hello\nBo,bye\n"
@@ -95,13 +95,43 @@ def test_only_a_new_schedule_reuses_results_unasked(form_of):
     assert form.editor.patch(f"/api/triggers/{made[1]['id']}/", {"max_tokens": 1}).json()["reuse"] is False
 
 
-def test_publishing_asks_only_if_it_breaks_what_a_form_fixes(form_of):
-    form = form_of(flow(output("{{ a }}"), inputs={"a": "text"}), inputs={"a": "x"})
-    form.edit(flow(output("{{ a }}"), inputs={"a": "text", "b": "text"}))
+@pytest.mark.parametrize("fixing", [{"from_flow": ["rules"]}, {"inputs": {"rules": "x"}}])
+def test_a_renamed_input_closes_the_form_until_an_editor_chooses_what_it_is(form_of, fixing):
+    def with_inputs(*names):
+        return flow(output("done"), inputs={name: {"type": "text", "default": f"own {name}"} for name in names})
+
+    form = form_of(with_inputs("rules", "tone", "topic"), **fixing)
+    form.edit(with_inputs("rules", "tone"))
     assert form.editor.post(f"{form.flow}publish/").status_code < 300
-    form.edit(flow(output("{{ b }}"), inputs={"b": "text"}))
-    [broken] = form.editor.post(f"{form.flow}publish/").json()["breaks"]
-    assert broken == 'A form gives the input "a", which the flow would no longer take.'
+    form.edit(with_inputs("policy", "tone"))
+    assert form.editor.post(f"{form.flow}publish/").json()["breaks"] == [
+        'A form gives the input "rules", which the flow would no longer take.',
+        'A form would be closed until you choose whether it asks for the new input "policy".',
+    ]
+    form.editor.post(f"{form.flow}publish/", {"force": True})
+    assert form.page()["closed"] and "policy" not in json.dumps(form.page()) and form.start({}).status_code == 400
+    said = 'Choose whether the form asks for the new input "policy".'
+    assert form.editor.get(f"{form.flow}triggers/").json()["triggers"][0]["closed"] == said
+    assert form.editor.patch(form.trigger, {"title": "New", "inputs": {}, "from_flow": []}).json()["error"] == said
+
+    assert form.editor.patch(form.trigger, {"inputs": {}, "from_flow": ["policy"]}).json()["closed"] is None
+    assert [each["name"] for each in form.page()["fields"]] == ["tone"]
+    form.edit(with_inputs("policy", "tone", "topic"))
+    form.editor.post(f"{form.flow}publish/", {"force": True})
+    assert form.page()["closed"]
+    form.editor.patch(form.trigger, {"asked": ["tone", "topic"]})
+    assert [each["name"] for each in form.page()["fields"]] == ["tone", "topic"]
+
+
+def test_a_default_never_stands_in_for_a_fixed_file_that_the_draft_has_renamed(form_of):
+    def with_list(name):
+        return flow(output("done"), inputs={name: {"type": "list", "default": ["sample"]}})
+
+    form = form_of(with_list("prices"), attached={"prices": SAMPLE}, from_flow=["prices"])
+    form.edit(with_list("tariff"))
+    Attachment.objects.update(input="tariff")
+    assert form.start({}).status_code == 400
+    assert "renamed or removed in the draft" in form.editor.get(f"{form.flow}triggers/").json()["triggers"][0]["closed"]
 
 
 def test_a_runner_can_name_no_file_upload_or_run_of_another(form_of, member, model):
@@ -147,8 +177,8 @@ def test_a_double_click_starts_one_run_and_a_person_has_only_a_few_going(form_of
     first = form.start(entries, "click").json()
     assert form.start(entries, "click").json()["id"] == first["id"]
     assert form.start(other, "click").status_code == 422
-    assert form.start(entries).status_code == 409
-    assert [form.start(entries, str(n)).status_code for n in range(3)] == [202, 202, 429]
+    assert [form.start(form.entries(f"{MINE}Cy,{n}\n")).status_code for n in range(3)] == [202, 202, 429]
+    assert form.start(entries).json()["id"] == first["id"]
     assert form.start(entries, "click").json()["id"] == first["id"]
     assert form.act(first, "cancel").json()["status"] == "cancelled"
     assert form.start(other).status_code == 202
@@ -156,6 +186,38 @@ def test_a_double_click_starts_one_run_and_a_person_has_only_a_few_going(form_of
     form.runner = member("runner")
     theirs = form.start(form.entries(MINE), "click")
     assert theirs.status_code == 202 and theirs.json()["id"] != first["id"]
+
+
+def test_the_same_entries_open_the_unfinished_run_whatever_the_key_or_the_files_name(form_of, model):
+    inputs = {"rows": "list", "tone": {"type": "text", "default": "warm"}}
+    form = form_of(flow(loop("each", "{{ rows }}", SAY), inputs=inputs), max_tokens=10)
+    first = form.start(form.entries(MINE), "one tab").json()["id"]
+    again = form.entries(MINE, "mine (1).csv", tone="warm")
+    assert form.start(again, "another tab").json()["id"] == first
+    form.finish()
+    earlier, opened = form.check(again)["earlier"], form.start(again, "a third").json()
+    assert (earlier["id"], earlier["has_ended"], opened["id"], opened["status"]) == (first, False, first, "paused")
+
+    assert form.editor.post(f"/api/runs/{first}/retry/", {"max_tokens": 1000}).status_code == 202
+    assert form.start(again).json()["id"] == first
+    form.finish()
+    assert len(model.requests) == 2 and form.check(again)["earlier"] is None
+    assert len({first, *(form.start(each).json()["id"] for each in (again, form.entries(MINE, tone="cold")))}) == 3
+
+
+@pytest.mark.parametrize("in_child", [False, True])
+def test_entries_that_have_sent_something_start_again_only_once_the_person_knows(form_of, commands, smtp, in_child):
+    smtp.store()
+    mail = step("email", "send", to="{{ item.to }}", subject="Hi", body="Hello")
+    commands.publish("Child", flow(mail, inputs={"item": "object"}))
+    form = form_of(each(subflow("call", "Child", item="{{ item }}") if in_child else mail))
+    entries = form.entries("to,n\na@example.com,1\n")
+    assert form.check(entries)["earlier"] is None
+    first = form.run(entries)["id"]
+    earlier = form.check(entries)["earlier"]
+    assert (earlier["id"], earlier["has_ended"]) == (first, True)
+    assert form.start(entries | {"earlier": None}).status_code == 409
+    assert form.run(entries | {"earlier": first})["id"] != first and len(smtp.received) == 2
 
 
 @pytest.mark.parametrize("during_the_start", [False, True])

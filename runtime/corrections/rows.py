@@ -196,5 +196,20 @@ class GoneRows:
         return self._marks[identity].number, identity
 
 
+def export_dates(rows: Sequence[Any], read: Reads) -> frozenset[str]:
+    """The columns that hold an export's date: one that is not read, and that is the same throughout. It may block."""
+    first = rows[0] if len(rows) >= FEWEST_ROWS else None
+    dates = (
+        {name: cell for name, cell in first.items() if name not in read and is_date(cell)}
+        if isinstance(first, dict)
+        else {}
+    )
+    for row in rows if dates else ():
+        dates = {name: cell for name, cell in dates.items() if isinstance(row, dict) and row.get(name) == cell}
+        if not dates:
+            break
+    return frozenset(dates)
+
+
 def is_date(cell: Any) -> bool:
     return isinstance(cell, str) and any(date_readings(cell.strip()))

@@ -32,6 +32,8 @@ class Ask(models.Model):
     schema = JsonText(default=None, help_text="Of its form, with the choices filled in")
     suggestion = JsonText()
     has_exits = models.BooleanField(default=False)
+    earlier = JsonText(default=None, help_text="An `EarlierAnswer`, if its row has been asked about: see `copies.py`")
+    is_before_mail = models.BooleanField(default=False, help_text="A mail may be sent after it")
     assignee = Label(blank=True, help_text="The name by which it was assigned. Empty if it is for any reviewer")
     # If the account is deleted, `assignee` stays, so that only editors see the question.
     assigned_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")

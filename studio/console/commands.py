@@ -28,8 +28,12 @@ from studio.execution import lifecycle
 from studio.execution.leases import Lease, LeaseLost
 from studio.execution.recording.files import lay_out
 from studio.execution.scripts import script_only
+from studio.execution.starting import checks
+from studio.execution.starting.estimates import changes_sent
 from studio.execution.starting.run_requests import RunRequest
+from studio.execution.starting.sending import changes
 from studio.execution.starting.uploads import with_files
+from studio.flows.models import Flow
 from studio.reports.items.batches import stream_batch
 from studio.reports.presenting import LARGEST_SHOWN, handed_on, stream_run, why_output_is_partly_done
 from studio.routes.runs.forms import SAMPLES, NewRunSerializer, trial_in
@@ -131,6 +135,13 @@ class RunCommand(StudioCommand):
         reuse, fresh = options.get("reuse", False), options.get("fresh", ())
         request = RunRequest(document, values, trial=trial, caps=caps, reuse=reuse, fresh=fresh)
         return with_files(self.named(request, options), files, reading_in(options), Workspace.default().pk, retried)
+
+    def warnings(self, request: RunRequest, plan: Plan, flow: Flow) -> list[str]:
+        """Of what a new run may send. Only mails are counted, since that takes a dry run."""
+        sent = changes(plan, services := checks.services_of(request, flow.workspace))
+        if any(change.mail for change in sent):
+            sent = changes_sent(plan, checks.forecast(request, plan, flow), services)
+        return [change.warning for change in sent]
 
     def advance(self, run_id: uuid.UUID, notes: list[str]) -> int:
         return self.advance_with(lifecycle.claim_here(run_id, Caps()), run_id, notes)

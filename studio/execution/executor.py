@@ -39,6 +39,7 @@ from studio.execution.signals import SignalReader
 from studio.execution.starting.checks import fresh_in
 from studio.execution.starting.edits import inputs_of, store_edited_inputs
 from studio.execution.starting.run_requests import plan_of_run, plan_of_version
+from studio.execution.starting.sending import steps_before_mail
 from studio.execution.threads import for_run
 from studio.runs.models import Run, Status
 from studio.runs.new_rows import BY_HAND
@@ -246,21 +247,22 @@ class Executor:
         check_secrets(plan, services.secrets)
         progress = Progress(run, plan, self.lease, self.activity, inputs)
         journal = DatabaseJournal(run, plan, self.lease, progress, self._take_spent)
+        before_mail = steps_before_mail(run, plan, services)
         engine = new_engine(
             plan,
             journal,
             services,
             run_id=str(run.pk),
-            pending_calls=DatabasePendingCalls(run, self.lease, self.children, plan),
+            pending_calls=DatabasePendingCalls(run, self.lease, self.children, plan, before_mail),
             control=self.control,
             activity=self.activity,
             trial=run.sampling,
-            results=RunResults(run, self.lease),
+            results=RunResults(run, self.lease, before_mail),
             reuse=reuse_of(run, fresh_in(plan, run)),
             corrections=for_engine(run, plan, run.version),
         )
         if run.series and (engine.has_calls or run.reuse or run.series != BY_HAND):
-            engine.needs_identities, journal.fingerprints = True, Fingerprints(plan)
+            engine.needs_identities, journal.fingerprints = True, Fingerprints(run.pk, plan)
         engine.provider_batches = self.provider_batches(run, plan, journal.writer, services)
         failed_loops.restore(engine.failed_rows, run, resuming=self.lease.resuming)
         engine.live_corrections = None if run.within else StoredCorrections(run, plan, self.lease, journal.commit)

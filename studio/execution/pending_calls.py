@@ -4,6 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Callable, Collection
 from dataclasses import asdict, replace
+from functools import cached_property
 from itertools import count
 
 from django.db import transaction
@@ -20,14 +21,16 @@ from runtime.calls.results import Result
 from runtime.errors import Halt, StepError
 from runtime.records import ItemPath
 from studio.asks.assignees import assignee_in_run
+from studio.asks.copies import begin_with_earlier_answer
 from studio.asks.models import Ask
 from studio.execution import lifecycle
 from studio.execution.children import Children, Place
 from studio.execution.leases import Lease, is_owned
 from studio.execution.pending_results import result_of, results_of, with_results
 from studio.execution.rejections import rejections_under
-from studio.execution.starting.edits import edits_after
+from studio.execution.starting.edits import EditedRows, edits_after
 from studio.execution.starting.run_requests import Origin, RunRequest, plan_of_version, record
+from studio.execution.starting.sending import BEFORE_MAIL
 from studio.execution.threads import for_run
 from studio.flows.models import FlowVersion
 from studio.results.models import Result as StoredResult
@@ -42,8 +45,8 @@ IS_OPEN = Q(ask__status=Ask.Status.OPEN) | Q(child__status__in=[each for each in
 
 
 class DatabasePendingCalls:
-    def __init__(self, run: Run, lease: Lease, children: Children, plan: Plan) -> None:
-        self._steps = set(plan.nodes)
+    def __init__(self, run: Run, lease: Lease, children: Children, plan: Plan, before_mail: Collection[str]) -> None:
+        self._steps, self._before_mail = set(plan.nodes), before_mail
         self.run, self.lease, self.children = run, lease, children
 
     @property
@@ -60,7 +63,7 @@ class DatabasePendingCalls:
 
     async def send(self, pending: PendingCall, task: Question | ChildRun, parent: ParentItem) -> PendingResult:
         if isinstance(task, Question):
-            return result_of(await self._write_once(pending, lambda: self._ask(pending, task)))
+            return result_of(await self._write_once(pending, lambda: self._ask(pending, task, parent)))
         # The calls of a retry that the last child was given by itself would otherwise be paid for again.
         while await for_run(self.lease, self._is_retried_by_hand, pending, task, parent):
             await self.children.parent.control.wait(LOOK_SECONDS)
@@ -119,9 +122,9 @@ class DatabasePendingCalls:
         )
 
     @transaction.atomic
-    def _ask(self, pending: PendingCall, question: Question) -> PendingCallRow:
-        name = question.assignee or ""
-        ask = Ask.objects.create(
+    def _ask(self, pending: PendingCall, question: Question, parent: ParentItem) -> PendingCallRow:
+        name, row = question.assignee or "", parent.item if parent.in_list else ""
+        ask = Ask(
             workspace_id=self.run.workspace_id,
             run=self.run,
             node=pending.node,
@@ -132,12 +135,20 @@ class DatabasePendingCalls:
             schema=question.schema,
             suggestion=question.suggestion,
             has_exits=question.has_exits,
+            is_before_mail=pending.node in self._before_mail,
             assignee=name,
             assigned_to=assignee_in_run(name, self.run.pk, self.run.workspace_id) if name else None,
             item=question.item,
             drafts=question.drafts,
         )
-        return self._add(pending, ask=ask)
+        rows = [row, *self._edited_rows.identities_before(question.item)] if row else []
+        begin_with_earlier_answer(ask, rows, pending.result)
+        ask.save(force_insert=True)
+        return self._add(pending, ask=ask, item=row)
+
+    @cached_property
+    def _edited_rows(self) -> EditedRows:
+        return EditedRows(self.run)
 
     def _record_child(self, pending: PendingCall, task: ChildRun, parent: ParentItem) -> PendingCallRow:
         if len(self.run.ancestors) >= MAX_CHILD_DEPTH:
@@ -165,6 +176,8 @@ class DatabasePendingCalls:
                 within["peers"] = parent.peers
                 if self.run.as_trial:
                     within["trial"] = True
+                if pending.node in self._before_mail:
+                    within[BEFORE_MAIL] = True
                 if parent.corrected:
                     within["corrected"] = parent.corrected
                 if parent.replaced:

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from studio.execution.leases import Lease
 from studio.execution.pending_results import settled
 from studio.execution.replaced_effects import ReplacedEffects
 from studio.execution.threads import for_run, off_loop
+from studio.execution.trial_answers import rests_on_trial
 from studio.results.models import Result as StoredResult
 from studio.results.packing import RESULT_COLUMNS, unpack_result
 from studio.runs.models import Call, Run
@@ -97,7 +98,8 @@ def _edits_of(run: Run) -> list[ListEdits]:
 
 
 class StoredResults:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, before_mail: Collection[str]) -> None:
+        self._without_trials = () if run.as_trial else before_mail
         self._run_id, self._stamp = Run._meta.pk.get_db_prep_value(run.pk, connection), run.stamp
         self._flow, self._runner, self._since = run.owner, run.runner, run.since
         self._replaced, self._outline = cache(partial(ReplacedEffects, run)), cache(_outline)
@@ -165,7 +167,11 @@ class StoredResults:
     async def result(self, result_id: str, claim: Claim) -> Result | None:
         given = result_id, result_id, self._stamp, claim.item, self._run_id, claim.node
         result = await self._query(lambda cursor: _result(cursor, _UNLESS_TAKEN, *given))
-        return await self._work(settled, result) if result and (result.child or not result.made) else result
+        if result and (result.child or not result.made):
+            result = await self._work(settled, result)
+        if result and claim.step_id in self._without_trials and await self._work(rests_on_trial, result):
+            return None
+        return result
 
     async def results_of_peers(self, key: str, peers: str, scope: Scope, made_since: int) -> list[str]:
         query = f"SELECT result_id FROM {_CALLS} WHERE key = %s AND peers = %s AND stamp >= %s AND result_id < %s"
@@ -193,8 +199,8 @@ class StoredResults:
 class RunResults(StoredResults):
     """For a run that this process executes."""
 
-    def __init__(self, run: Run, lease: Lease) -> None:
-        super().__init__(run)
+    def __init__(self, run: Run, lease: Lease, before_mail: Collection[str]) -> None:
+        super().__init__(run, before_mail)
         self._lease = lease
 
     async def _work(self, work: Callable[[Any], T], argument: Any) -> T:
@@ -204,8 +210,10 @@ class RunResults(StoredResults):
 class DryRunResults(StoredResults):
     """A dry run has an event loop to itself, and going to another thread would take longer than each query."""
 
-    def __init__(self, run: Run, cursor: CursorWrapper, edits: Sequence[ListEdits]) -> None:
-        super().__init__(run)
+    def __init__(
+        self, run: Run, cursor: CursorWrapper, edits: Sequence[ListEdits], before_mail: Collection[str]
+    ) -> None:
+        super().__init__(run, before_mail)
         self._cursor, self._edits = cursor, lambda: edits
 
     async def _query(self, read: Callable[[CursorWrapper], T]) -> T:

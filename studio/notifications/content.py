@@ -12,6 +12,7 @@ from typing import Any
 
 from graph.text import excerpt
 from graph.wording import some_of
+from runtime.steps.email import MAY_HAVE_GONE
 from runtime.tables.notes import counted
 from studio.asks.models import open_asks
 from studio.flows.models import Flow
@@ -72,7 +73,7 @@ class Content:
 def of_run(run: Run) -> Content:
     counts = _row_counts(run)
     cost = f"Cost: {cost_text(run.cost)}." if run.cost else ""
-    details = [_rows_in_words(counts), *_why(run), cost]
+    details = [_rows_in_words(counts) if run.loops else "", *_why(run), cost]
     facts = _facts(run.flow, run.status) | {
         "run": str(run.pk),
         "number": run.number,
@@ -132,7 +133,7 @@ def _row_counts(run: Run) -> dict[str, Any]:
 
 def _rows_in_words(counts: Mapping[str, Any]) -> str:
     if not counts["total"]:
-        return ""
+        return "Its list has no rows."
     failed = f", {counts['failed']:,} failed" if counts["failed"] else ""
     new = "" if counts["new"] is None else f" ({counts['new']:,} new, {counts['unchanged']:,} unchanged)"
     return f"{counts['succeeded']:,} of {counted(counts['total'], 'row')} done{new}{failed}."
@@ -143,7 +144,7 @@ def _why(run: Run) -> list[str]:
         return [_sentence_for(run.reason, PAUSES) or "Its page says why."]
     if run.status == Status.WAITING:
         return [f"It has {counted(open_asks(run).count(), 'open question')}."]
-    return [] if run.status == Status.SUCCEEDED else [_failed_steps(run), _usual_cause(run)]
+    return [] if run.status == Status.SUCCEEDED else [_failed_steps(run), _usual_cause(run), _mails_in_doubt(run)]
 
 
 def _failed_steps(run: Run) -> str:
@@ -161,6 +162,13 @@ def _usual_cause(run: Run) -> str:
         )
     usual = max(sorts := Counter(map(with_status, causes)), key=sorts.__getitem__, default=UNKNOWN)
     return "" if usual == UNKNOWN else usual
+
+
+def _mails_in_doubt(run: Run) -> str:
+    """However rare among its failures, since only a person can settle them."""
+    if not (count := Iteration.objects.filter(run=run, status="failed", cause__endswith=MAY_HAVE_GONE).count()):
+        return ""
+    return f"{counted(count, 'mail')} may have been sent. Look, and say under Retry what you found."
 
 
 def _sentence_for(text: str, sentences: Mapping[str, str]) -> str:

@@ -1,8 +1,8 @@
 """The inbox."""
 
 import uuid
-from collections.abc import Container
-from functools import cached_property, partial
+from collections.abc import Callable, Container
+from functools import cache, cached_property, partial
 from typing import Any
 
 from django.db import transaction
@@ -27,7 +27,7 @@ from studio.api.fields import TextOrNull
 from studio.api.requests import UUID_PATTERN, Form, checked
 from studio.asks.files import as_shown, file_shown
 from studio.asks.models import Ask
-from studio.execution.answering import TooLate, answer
+from studio.execution.answering import TooLate, answer, why_not_approved
 from studio.reports.serializers.runs import RunAskSerializer
 from studio.routes.files import NO_SUCH_FILE, SIDES, FileViewSet, once_read, page_download, stored_file
 from studio.runs.models import Run
@@ -46,10 +46,23 @@ class AskDraftSerializer(serializers.Serializer[Any]):
     output = serializers.JSONField()
 
 
+class EarlierAnswerSerializer(serializers.Serializer[Any]):
+    run_number = serializers.IntegerField()
+    in_trial = serializers.BooleanField()
+    answered_by = serializers.CharField()
+    is_rejected = serializers.BooleanField()
+    is_edited = serializers.BooleanField(help_text="The question's `suggestion` is that answer, in place of `draft`")
+    draft = serializers.JSONField(allow_null=True, help_text="The step's own suggestion")
+
+
 class AskSerializer(RunAskSerializer):
     run_number = serializers.IntegerField(source="run.number")
     flow_name = serializers.CharField(source="run.flow.name")
     title = serializers.CharField()
+    in_trial = serializers.SerializerMethodField()
+    is_before_mail = serializers.BooleanField(help_text="A mail may follow, so a full run takes no trial's answer")
+    earlier = EarlierAnswerSerializer(allow_null=True, help_text="What was last answered for this row and this draft")
+    obstacle = serializers.SerializerMethodField(help_text="Why an open question can only be rejected")
     faults = serializers.SerializerMethodField(
         help_text="By field, what keeps an open form's suggestion from being sent"
     )
@@ -68,6 +81,17 @@ class AskSerializer(RunAskSerializer):
     def to_representation(self, ask: Ask) -> dict[str, Any]:
         shown: dict[str, Any] = super().to_representation(ask)
         return shown | {part: as_shown(shown[part]) for part in ("question", "item", "drafts")}
+
+    def get_in_trial(self, ask: Ask) -> bool:
+        return ask.run.as_trial is not None
+
+    @cached_property
+    def _has_later_run(self) -> Callable[[Run], bool]:
+        return cache(lambda run: Run.objects.filter(flow=run.flow_id, number__gt=run.number, trial=None).exists())
+
+    def get_obstacle(self, ask: Ask) -> str | None:
+        may_have_one = ask.status == Ask.Status.OPEN and ask.has_exits and self._has_later_run(ask.run)
+        return why_not_approved(ask) if may_have_one else None
 
     def get_faults(self, ask: Ask) -> dict[str, str]:
         is_suggested = ask.status == Ask.Status.OPEN and ask.schema and ask.suggestion is not None

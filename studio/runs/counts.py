@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 
 from graph.values import quote
 from runtime.loops.unmet import UNTIL_UNMET, unmet_warnings
@@ -115,4 +116,7 @@ def saving_summaries(saved: Saved) -> Iterator[str]:
 
 
 def cost_text(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:,.4f}"
+    """As the pages write it: in cents, and below one cent with two significant digits."""
+    if cost is None:
+        return "unknown"
+    return f"${Decimal(f'{cost:.2g}'):f}" if 0 < cost < 0.01 else f"${cost:,.2f}"

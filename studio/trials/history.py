@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from graph.cells import Notation
 from graph.plan import Plan, PlanNode
@@ -14,11 +14,12 @@ from runtime.edits import ListEdits
 from runtime.records import ItemPath
 from runtime.target import leading_to
 from runtime.usage import Caps
+from studio.asks.models import open_asks
 from studio.execution.starting.edits import edits_after, edits_made
 from studio.flows.models import Flow
 from studio.runs.corrections import CorrectedStep
 from studio.runs.counts import SAMPLED
-from studio.runs.models import ItemEdit, Iteration, Run
+from studio.runs.models import ENDED, MOVING, ItemEdit, Iteration, Run
 from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 
@@ -39,6 +40,16 @@ def sample_trials(flow: Flow) -> QuerySet[Run]:
 
 def last_full_run(flow: Flow) -> Run | None:
     return own_runs(flow).filter(trial=None).first()
+
+
+def held_up_runs(flow: Flow, last_full: Run | None) -> list[Run]:
+    """The editor's full runs that are paused, or wait for anyone. Oldest first.
+
+    Of those that a program or a command has started only the last counts, since each may be a job of its own.
+    """
+    editors = Q(from_editor=True) | Q(pk=last_full.pk if last_full else None)
+    unfinished = own_runs(flow).filter(editors, trial=None, within={}).exclude(status__in=ENDED).reverse()
+    return [run for run in unfinished if run.status not in MOVING or open_asks(run).exists()]
 
 
 def trial_caps(flow: Flow, last_full: Run | None) -> Caps:

@@ -16,7 +16,7 @@ from studio.execution.starting.repeats import just_started, refuse_if_going
 from studio.execution.starting.retrying import has_the_attached_files
 from studio.execution.starting.run_requests import RunRequest, request_for
 from studio.flows.models import Flow
-from studio.trials.history import History, edited_items, last_full_run, trial_caps
+from studio.trials.history import History, edited_items, held_up_runs, last_full_run, trial_caps
 from studio.trials.sample import Sample
 from studio.trials.staleness import Edits
 
@@ -44,18 +44,33 @@ def trial_request(
     return replace(request, from_editor=True, follows=full, edits=edited_items(flow, full)), plan
 
 
-def full_request(flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool) -> tuple[RunRequest, Plan]:
+def full_request(
+    flow: Flow, inputs: dict[str, Any], caps: Caps, *, afresh: bool, cancel_earlier: bool | None = None
+) -> tuple[RunRequest, Plan]:
     """It keeps the caps of the last full run, or of a trial since. Unless it starts afresh it is a retry of that run,
-    and reuses the same as a trial. The inputs are the draft's, as in its trials, and not the earlier run's."""
+    and reuses the same as a trial. The inputs are the draft's, as in its trials, and not the earlier run's.
+
+    It cancels the runs that are held up. But one that a fresh start would only repeat has to be cancelled on purpose.
+    """
     full = last_full_run(flow)
     kept = trial_caps(flow, full).over(full.caps if full else Caps())
     request, plan = request_for(flow.draft, inputs, flow, caps=caps.over(kept))
+    held_up = held_up_runs(flow, full)
+    request = replace(
+        request, replaces=[run for run in held_up if cancel_earlier is not False or (run == full and not afresh)]
+    )
+
+    def is_first() -> None:
+        if (last := last_full_run(flow)) and last != full:
+            raise just_started(last)
+
+    if afresh and cancel_earlier and full in held_up:
+        return request.provided(is_first), plan
     if afresh:
         return replace(request, refuses_duplicate=True), plan
 
     def comes_next() -> None:
-        if (last := last_full_run(flow)) and last != full:
-            raise just_started(last)
+        is_first()
         if full:
             refuse_if_going(full)
 

@@ -165,8 +165,8 @@ def test_usage_counts_a_child_once_in_its_parents_flow(commands, operator):
         return [re.sub("<[^>]+>", " ", row).split() for row in rows]
 
     assert table("week") == [
-        ["Default", "2", "40", "20", "$0.2500", "1", "0"],
-        ["Parent", "1", "30", "15", "$0.2500", "0", "0"],
+        ["Default", "2", "40", "20", "$0.25", "1", "0"],
+        ["Parent", "1", "30", "15", "$0.25", "0", "0"],
         ["Unpriced", "1", "10", "5", "unknown", "1", "0"],
     ]
     assert table("last") == []

@@ -36,7 +36,7 @@ def test_no_way_to_resume_goes_on_beside_a_run_that_started_afresh(commands, edi
     address = stored(editor, ASK) + "run-all/"
     paused = finished(commands, editor.post(address, {"inputs": ROWS, "max_tokens": 15}))
     Run.objects.update(max_tokens=None)
-    afresh = editor.post(address, {"inputs": ROWS, "afresh": True}).json()
+    afresh = editor.post(address, {"inputs": ROWS, "afresh": True, "cancel_earlier": False}).json()
     resume = f"/api/runs/{paused['id']}/resume/"
 
     refused = editor.post(resume)

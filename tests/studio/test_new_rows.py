@@ -143,17 +143,22 @@ def test_a_second_copy_is_new_and_so_is_a_row_that_changes_back(job, new):
     assert [new(call(rows)) for rows in ("aba", "aca", "aba")] == [[2], [1], [1]]
 
 
-@pytest.mark.parametrize(("key", "after_export"), [({}, [0, 1]), ({"key": "{{ item.id }}"}, [])])
-def test_a_column_that_no_step_reads_counts_unless_the_loop_has_a_key(job, model, new, key, after_export):
+@pytest.mark.parametrize(("key", "after_export"), [({}, [0, 1, 2]), ({"key": "{{ item.id }}"}, [])])
+def test_a_column_that_no_step_reads_counts_but_for_an_exports_date_beside_a_key(job, model, new, key, after_export):
     model.answer = lambda prompt: "the same"
     call = job(each(ABOUT, **key))
 
-    def sheet(day, *texts):
-        return [{"id": id, "Text": text, "exported": day} for id, text in enumerate(texts)]
+    def sheet(day, texts="abc", **last):
+        rows = [{"id": id, "Text": text, "to": "here", "due": f"2026-05-0{id + 1}"} for id, text in enumerate(texts)]
+        rows[-1] |= last
+        return [row | {"exported": f"2026-03-{day}"} for row in rows]
 
-    call(sheet("Monday", "a", "b"))
-    assert new(call(sheet("Friday", "a", "b"))) == after_export
-    assert new(call(sheet("Friday", "a", "x"))) == [1]
+    call(sheet(13))
+    assert new(call(sheet(20))) == after_export
+    assert new(call(sheet(20, "axc"))) == [1]
+    assert new(call(sheet(20, "axc", to="there"))) == [2]
+    assert new(call(sheet(27, "axc", to="there", due="2026-06-01"))) == (after_export or [2])
+    assert new(call([row | {"to": "elsewhere"} for row in sheet(27, "axc", due="2026-06-01")])) == [0, 1, 2]
 
 
 def test_rows_without_a_call_are_compared_like_any(job, new):

@@ -29,6 +29,7 @@ from studio.notifications.formats import format_for
 from studio.notifications.links import ADDRESS_FILE, note_serving
 from studio.notifications.models import OCCASIONS, Notice, Notification
 from studio.operations.retention.pruning import Pruning
+from studio.runs.counts import cost_text
 from studio.runs.models import Run
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import fire_due
@@ -37,6 +38,7 @@ from studio.workers.runner import Runner
 from studio.workspaces.models import Membership, Workspace
 from tests.flows import ask, each, flow, llm, step, subflow, text
 from tests.forking import ForkedProduct
+from tests.mail_server import KEEP_AND_HANG_UP
 from tests.model_server import Reply
 from tests.product import PASSWORD, PATIENCE, eventually
 from tests.web_service import Answer, WebService, redirect
@@ -613,3 +615,20 @@ def test_questions_that_keep_opening_make_few_digests_and_answered_ones_none(com
     Ask.objects.update(status="answered")
     send_due()
     assert len(smtp.received) == 2
+
+
+def test_a_notice_tells_of_an_empty_list_and_of_one_mail_in_doubt_among_other_failures(commands, watch, receiver, smtp):
+    smtp.store()
+    send = step("email", "send", to="{{ item }}", subject="Hello", body="Hello")
+    watch(document := each(send, on_error="continue") | {"name": "Mailing"})
+    commands.run(document, {"rows": []})
+    smtp.script("DATA", KEEP_AND_HANG_UP)
+    commands.run(document, {"rows": ["x", "y", "ann@example.org"]})
+    empty, doubtful = (notice["text"] for notice in told(receiver))
+    assert "succeeded. Its list has no rows." in empty
+    assert "not valid" in doubtful and "1 mail may have been sent." in doubtful
+
+
+def test_a_cost_is_written_as_the_pages_write_it():
+    costs = {0.0000123: "$0.000012", 0.0042: "$0.0042", 0.005: "$0.005", 0.0: "$0.00", 1234.567: "$1,234.57"}
+    assert {cost: cost_text(cost) for cost in costs} == costs

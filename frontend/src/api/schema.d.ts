@@ -2169,6 +2169,13 @@ export interface components {
             run_number: number;
             flow_name: string;
             title: string;
+            readonly in_trial: boolean;
+            /** @description A mail may follow, so a full run takes no trial's answer */
+            is_before_mail: boolean;
+            /** @description What was last answered for this row and this draft */
+            earlier: components["schemas"]["EarlierAnswer"] | null;
+            /** @description Why an open question can only be rejected */
+            readonly obstacle: string | null;
             /** @description By field, what keeps an open form's suggestion from being sent */
             readonly faults: {
                 [key: string]: string;
@@ -2768,6 +2775,8 @@ export interface components {
             is_large: boolean;
             /** @description Those that the run would have */
             caps: components["schemas"]["KeptCaps"];
+            /** @description The runs that Run all would cancel */
+            replaces?: components["schemas"]["ReplacedRun"][];
         };
         /** @description Refuses unknown keys: a misspelt cap or trial must not start a run without one. */
         Duplicate: {
@@ -2777,6 +2786,16 @@ export interface components {
             files?: {
                 [key: string]: string;
             };
+        };
+        EarlierAnswer: {
+            run_number: number;
+            in_trial: boolean;
+            answered_by: string;
+            is_rejected: boolean;
+            /** @description The question's `suggestion` is that answer, in place of `draft` */
+            is_edited: boolean;
+            /** @description The step's own suggestion */
+            draft: unknown;
         };
         /** @description A setting that is left out stays the step's, and null takes the step's away. */
         EditedVariant: {
@@ -3229,6 +3248,8 @@ export interface components {
             lift_caps?: boolean;
             /** @description Reuse nothing */
             afresh?: boolean;
+            /** @description False leaves the runs that a dry run gives as `replaces` as they are */
+            cancel_earlier?: boolean | null;
             /** @description The flow's, as it was seen. If it has another by now, the answer is 409 and nothing is done */
             revision?: number;
             /** @description Start nothing, and say what would be called and sent */
@@ -3326,6 +3347,8 @@ export interface components {
             queued: number;
         };
         ItemEdit: {
+            /** @description With an obstacle: the steps that a retry must call afresh to get the list anew */
+            fetched_by: string[];
             /** @description Why this loop's items cannot be edited */
             obstacle: string | null;
             edited: boolean;
@@ -4905,8 +4928,18 @@ export interface components {
             is_large: boolean;
             /** @description Those that the run would have */
             caps: components["schemas"]["KeptCaps"];
+            /** @description The runs that Run all would cancel */
+            replaces?: components["schemas"]["ReplacedRun"][];
             /** @description Items edited in this run. A retry takes them, resuming does not */
             waiting_edits: number;
+        };
+        ReplacedRun: {
+            /** Format: uuid */
+            id: string;
+            number: number;
+            status: string;
+            /** @description Its open ones, which are withdrawn */
+            questions: number;
         };
         /** @description A cap that is left out, or null, stays as the earlier run had it. */
         Retry: {
@@ -5613,6 +5646,8 @@ export interface components {
             differences: components["schemas"]["Difference"][];
             /** @description The attached files that hold other rows than the run was given */
             files: string[];
+            /** @description The steps that fetch a loop's list, which a retry keeps unless they are `fresh` */
+            fetching: string[];
             draft_is_newer: boolean;
             /** @description The latest retry of this run, or of one of its retries */
             retried_by: components["schemas"]["LaterRun"] | null;
@@ -5957,6 +5992,16 @@ export interface components {
             is_partial: boolean;
             /** @description It succeeded, made no call of its own, and reused at least one */
             reused: boolean;
+            /**
+             * @description For a done row of a flow that mails
+             *
+             *     * `sent` - sent
+             *     * `sent_earlier` - sent_earlier
+             *     * `shown` - shown
+             *     * `rejected` - rejected
+             * @enum {string|null}
+             */
+            mail: "sent" | "sent_earlier" | "shown" | "rejected" | null;
             /** @description Its start */
             error: string | null;
             /**

@@ -162,14 +162,17 @@ export function RowState({
   status,
   stale,
   corrections,
+  mail,
 }: {
   status: Status;
+  /** What became of its mail, which says more than Done. */
+  mail?: Status | null;
   stale: string[];
   corrections: Mark[];
 }) {
   const flagged = corrections.find((mark) => mark.flagged);
   if (!["succeeded", "partial"].includes(status) || !(stale.length || flagged))
-    return <StatusBadge status={status} />;
+    return <StatusBadge status={(status === "succeeded" && mail) || status} />;
   const why = stale.length
     ? `A correction has outdated ${stale.join(", ")}`
     : flagged && describeDoubt(flagged);

@@ -8,8 +8,12 @@ import { formatPath, stepPath } from "../execution/view";
 const PREVIEW_LENGTH = 200;
 
 /** "Triage · Run 14 · Item 1,860". */
-export function describeOrigin({ flow_name, run_number, iteration }: Ask): string {
-  return [flow_name, `Run ${run_number}`, iteration.length > 0 && `Item ${formatPath(iteration)}`]
+export function describeOrigin({ flow_name, run_number, in_trial, iteration }: Ask): string {
+  return [
+    flow_name,
+    `${in_trial ? "Trial" : "Run"} ${run_number}`,
+    iteration.length > 0 && `Item ${formatPath(iteration)}`,
+  ]
     .filter(Boolean)
     .join(" · ");
 }

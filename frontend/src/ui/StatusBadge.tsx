@@ -3,6 +3,7 @@ import {
   Ban,
   Check,
   Clock,
+  Eye,
   Flag,
   History,
   Hourglass,
@@ -10,14 +11,22 @@ import {
   type LucideIcon,
   Minus,
   Pause,
+  Send,
   TriangleAlert,
   User,
   X,
 } from "lucide-react";
-import type { Iteration, RunStatus, StepRecord } from "../api/types";
+import type { Iteration, RunStatus, StepRecord, TableRow } from "../api/types";
 
 export type Status =
-  RunStatus | Iteration["status"] | StepRecord["status"] | "all_failed" | "stale" | "flagged" | "at_provider";
+  | RunStatus
+  | Iteration["status"]
+  | StepRecord["status"]
+  | "all_failed"
+  | "stale"
+  | "flagged"
+  | "at_provider"
+  | NonNullable<TableRow["mail"]>;
 
 export const STATUSES: Record<Status, { label: string; color: string; Icon: LucideIcon }> = {
   queued: { label: "Queued", color: "gray", Icon: Clock },
@@ -33,6 +42,10 @@ export const STATUSES: Record<Status, { label: string; color: string; Icon: Luci
   all_failed: { label: "All failed", color: "red", Icon: X },
   cancelled: { label: "Cancelled", color: "gray", Icon: Ban },
   not_run: { label: "Not run", color: "gray", Icon: Minus },
+  sent: { label: "Sent", color: "green", Icon: Send },
+  sent_earlier: { label: "Sent earlier", color: "teal", Icon: History },
+  shown: { label: "Only shown", color: "blue", Icon: Eye },
+  rejected: { label: "Rejected", color: "gray", Icon: Ban },
   skipped: { label: "Skipped", color: "gray", Icon: Minus },
 };
 

@@ -1,13 +1,15 @@
 """A digest of a row's cells and results, by which a later run finds it unchanged: see `studio/runs/new_rows.py`.
 
 It leaves out what differs from run to run though the row does not: the headers of replies, a fetched page that is only
-material for a later step, and what a loop carries from one row to the next. Stored runs depend on it staying as it is.
+material for a later step, what a loop carries from one row to the next, and the date of a sheet's export.
+Stored runs depend on it staying as it is.
 """
 
+import uuid
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
-from graph.cells.columns import bare_name
 from graph.datasets import Dataset
 from graph.files import as_identified, has_fields
 from graph.large_values import is_large, once
@@ -16,8 +18,9 @@ from graph.plan import Plan, PlanNode
 from graph.replies import is_reply
 from graph.row_keys import value_digest
 from graph.structural import LOOP_RESULTS
-from graph.wiring import element_name
-from runtime.records import IterationRecord
+from runtime.corrections.rows import Reads, export_dates
+from runtime.filling import in_thread
+from runtime.records import ItemPath, IterationRecord, LoopSource
 from studio.runs.fetched_pages import pages_in
 from studio.runs.new_rows import loops_of_rows
 
@@ -32,37 +35,53 @@ class _Compared:
     """False where the row's identity is its whole value already."""
     made: MadeRows | None
     """Its `outputs` are the columns that hold earlier loops' steps that are left out."""
-    columns: set[str] | None
-    """In a loop with a key, the bare names of those that count. None for all."""
+    read: Reads | None
+    """Only in a loop with a key. Without one, a row with another date has another identity."""
 
-    def cells(self, row: Any) -> Any:
+    def cells(self, row: Any, export_dates: frozenset[str]) -> Any:
         row = self.made.original(row) if self.made else row
         row = as_identified(row)
-        if self.columns is None or not has_fields(row):
+        if not (export_dates and has_fields(row)):
             return row
-        return {name: cell for name, cell in row.items() if bare_name(name) in self.columns}
+        return {name: cell for name, cell in row.items() if name not in export_dates}
 
 
 class Fingerprints:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, run_id: uuid.UUID, plan: Plan) -> None:
+        self._run_id = run_id
+        self._export_dates: dict[ItemPath, dict[str, frozenset[str]]] = {}
+        """By the outer item of a pass, and its loop."""
         loops = [node for node in plan.nodes.values() if node.body]
         left_out = {node.id for loop in loops for node in (*pages_in(loop), *_carrying(loop))}
         self._loops: dict[str, _Compared] = {}
         for loop in loops_of_rows(plan):
+            assert loop.body
             made = made_rows(plan, loop)
             self._loops[loop.id] = _Compared(
                 left_out,
                 bool(made or loop.key),
                 made and replace(made, outputs=made.outputs & left_out),
-                _columns_that_count(loop, made) if loop.key else None,
+                Reads.of(plan, loop, loop.body.walk()) if loop.key else None,
             )
 
+    async def begin_pass(self, source: LoopSource) -> None:
+        compared = self._loops.get(source.loop)
+        if not (compared and compared.read and source.items is not None):
+            return
+        known = [] if source.parent else _known_dates(self._run_id, source.loop)
+        known[:] = known or [await in_thread(export_dates, source.items, compared.read)]
+        if known[0]:
+            self._export_dates.setdefault(source.parent, {})[source.loop] = known[0]
+
     def of(self, record: IterationRecord) -> str | None:
+        if record.has_ended:
+            self._export_dates.pop(record.path, None)
         compared = self._loops.get(record.loop)
         if compared is None or record.status != "succeeded":
             return None
         results = [_outline(step.output) for step in record.steps if step.node not in compared.left_out]
-        return value_digest([_outline(compared.cells(record.element)) if compared.has_cells else None, results])
+        dates = self._export_dates.get(record.path[:-1], {}).get(record.loop, frozenset())
+        return value_digest([_outline(compared.cells(record.element, dates)) if compared.has_cells else None, results])
 
 
 def _carrying(loop: PlanNode) -> list[PlanNode]:
@@ -81,14 +100,10 @@ def _set_inside_only(node: PlanNode) -> list[frozenset[str]]:
     return [node.variables - {name for each in _carrying(node) for name in each.variables}] if node.body else []
 
 
-def _columns_that_count(loop: PlanNode, made: MadeRows | None) -> set[str] | None:
-    """Those that a step reads, and earlier loops' results. A key is given so that the others may change."""
-    assert loop.body
-    reads = (read for node in loop.body.walk() for read in node.references() if read.name == element_name(loop))
-    keys = {key for read in reads for key, _ in read.keys}
-    if None in keys:
-        return None
-    return {bare_name(str(key)) for key in (*keys, *(made.outputs if made else ()))}
+@lru_cache(maxsize=1024)
+def _known_dates(run_id: uuid.UUID, loop: str) -> list[frozenset[str]]:
+    """Holds those of an outermost loop once they are known. It outlives the engine, which each answer starts anew."""
+    return []
 
 
 def _outline(value: Any) -> Any:

@@ -86,6 +86,8 @@ class DatabaseJournal:
             self.delta_writer.resume(run.pk)
 
     async def add_source(self, source: LoopSource, *, replaying: bool) -> SavedPass | None:
+        if self.fingerprints:
+            await self.fingerprints.begin_pass(source)
         if replaying and (saved := await self._read(partial(saved_pass, self.run_id, source.loop, source.parent))):
             return saved
         self.writer.add(PassRow, await pass_row(self.lease, self.writer.workspace_id, source))

@@ -40,6 +40,7 @@ from studio.execution.starting.run_requests import (
     plan_of_version,
     reuse_columns,
 )
+from studio.execution.starting.sending import steps_before_mail
 from studio.execution.threads import off_loop
 from studio.flows.models import Flow, FlowVersion
 from studio.runs import slots
@@ -175,7 +176,8 @@ def forecast(request: RunRequest, plan: Plan, flow: Flow, only: Sampling | None 
         ),
         connection.cursor() as cursor,
     ):
-        results, sample = DryRunResults(run, cursor, request.edits), only or request.trial
+        before_mail = () if services.trial else steps_before_mail(run, plan, services)
+        results, sample = DryRunResults(run, cursor, request.edits, before_mail), only or request.trial
         return asyncio.run(dry_run(plan, inputs, services, results, reuse, trial=sample, corrections=corrections))
 
 

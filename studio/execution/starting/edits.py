@@ -8,9 +8,11 @@ from django.db import transaction
 
 from graph.batches import check_rows
 from graph.inputs import bind_inputs
+from graph.names import providers
 from graph.plan import Plan, PlanNode
 from graph.problems import Refusal
 from graph.values import parse_json, quote
+from runtime.calls.results import Sort
 from runtime.edits import (
     Changes,
     Keyed,
@@ -25,6 +27,7 @@ from runtime.edits import (
     with_edits,
 )
 from runtime.loops.identities import Identifier
+from runtime.step import Step
 from studio.execution.leases import Lease
 from studio.execution.starting.repeats import latest_retry
 from studio.fields import dump_json
@@ -94,6 +97,22 @@ def edits_made(run: Run) -> list[ListEdits]:
     return list(rounds.values())
 
 
+class EditedRows:
+    """The rows that a run takes from edits, for knowing what each was before."""
+
+    def __init__(self, run: Run) -> None:
+        self._rounds = [edits["items"] for edits in slots.stored_edits(run)]
+
+    def identities_before(self, row: Any) -> list[str]:
+        """The row may have gained an earlier loop's columns since."""
+
+        def is_that(edited: Any) -> bool:
+            are_objects = isinstance(row, dict) and isinstance(edited, dict)
+            return bool(edited and edited.items() <= row.items() if are_objects else edited == row)
+
+        return [identity for items in self._rounds for identity, edited in items.items() if is_that(edited)]
+
+
 def source_keys(plan: Plan, loop: PlanNode) -> Keys:
     """Where in the inputs a loop's list is. Raises Refusal, which says what to do instead, if it is not there."""
     source = loop.templates.get("items")
@@ -106,11 +125,30 @@ def source_keys(plan: Plan, loop: PlanNode) -> Keys:
     name = source.path[0] if source.path else None
     rewritten = any(name in node.variables for node in plan.top.among(loop.upstream))
     if source.path is None or name not in plan.inputs or rewritten:
+        if fetching := fetches_for(plan, loop):
+            raise Refusal(
+                f"The list comes from {quote(fetching[0].title)}, so its items cannot be edited here. Fix it at its "
+                "source, and have it fetched again: a plain retry keeps the list as it was."
+            )
         raise Refusal(
             f"The list of {quote(loop.title)} is worked out as the flow runs and is not an input, so its items cannot "
             "be edited here. Fix the step or the input that it comes from."
         )
     return source.path
+
+
+def fetches_for(plan: Plan, loop: PlanNode) -> list[PlanNode]:
+    """The steps outside the loops that only read, and from which that loop's list is made."""
+    source = loop.templates.get("items")
+    names = {read.name for read in source.references} if source else set()
+    makers = [node for node in plan.top.among(loop.upstream) if node.id in names or names & node.variables]
+    feeding = {*makers, *(each for node in makers for each in providers(plan, node, rows_only=True))}
+    return [
+        node
+        for node in plan.top.nodes
+        if node in feeding and isinstance(node.settings, Step) and node.settings.recorded
+        if node.settings.sort_at(node) == Sort.READ
+    ]
 
 
 def cell_text(value: Any) -> str:

@@ -28,6 +28,7 @@ from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.steps.subflow import Subflow
 from runtime.usage import Caps
+from studio.asks.models import open_asks
 from studio.execution.starting import checks
 from studio.execution.starting.efforts import (
     MEASURED_CALLS,
@@ -67,7 +68,11 @@ def of_request(request: RunRequest, plan: Plan, flow: Flow, forecast: Forecast |
     described = _described(
         forecast, plan, flow, services, request.trial, has_long_inputs=is_long, with_savings=not request.trial
     )
-    return described | {"edited": edited, "caps": request.caps}
+    return described | {"edited": edited, "caps": request.caps, "replaces": list(map(_replaced, request.replaces))}
+
+
+def _replaced(run: Run) -> dict[str, Any]:
+    return {"id": run.pk, "number": run.number, "status": run.status, "questions": open_asks(run).count()}
 
 
 def _forecast(request: RunRequest, plan: Plan, flow: Flow) -> Forecast:

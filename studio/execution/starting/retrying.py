@@ -10,6 +10,7 @@ from runtime.catalogue import catalogue
 from runtime.records import ItemPath
 from runtime.step import Step
 from studio.execution.starting.differences import differences
+from studio.execution.starting.edits import fetches_for
 from studio.execution.starting.repeats import full_run_before, later_runs, latest_retry
 from studio.fields import dump_json
 from studio.flows.models import Attachment
@@ -35,6 +36,7 @@ def since(run: Run) -> dict[str, Any]:
     return {
         "differences": [asdict(each) for each in differences(before, now)],
         "files": [each.name for each in _other_files(run, now)] if takes_attached_files(run) else [],
+        "fetching": sorted({each.id for loop in before.top.nodes if loop.body for each in fetches_for(before, loop)}),
         "draft_is_newer": run.flow.updated_at > run.created_at,
         "retried_by": _named(latest_retry(run)),
         "replaces": _named(next(unfinished, None)),

@@ -59,6 +59,8 @@ class RunRequest:
     """It is a trial or Run all, and so no retry, though it may take the place of `retry_of`."""
     follows: Run | None = None
     """For the editor, the flow's last full run."""
+    replaces: Sequence[Run] = ()
+    """Unfinished runs that end as cancelled when it starts, so that their questions are not answered twice."""
     variant: str = ""
     first_of_set: Run | None = None
     """Of the variants' trials that start together. It takes that one's results as a retry would."""
@@ -229,6 +231,8 @@ def record(
             return first
         if request.refuses_duplicate:
             refuse_duplicate(run)
+        for replaced in request.replaces:
+            lifecycle.cancel_if_unfinished(replaced.pk)
         if here:
             refuse_out_of_turn(run)
             run.lease_owner, run.lease_until = this_process(), term_end()

@@ -6,7 +6,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from graph.names import viewpoints
 from graph.plan import Plan, PlanNode
+from graph.problems import Refusal
 from graph.values import quote
 from runtime.calls.results import Sort
 from runtime.services import Services
@@ -15,6 +17,11 @@ from runtime.steps.email import Email
 from runtime.steps.http import Http
 from runtime.steps.subflow import Subflow
 from studio.execution.starting.run_requests import plan_of_version
+from studio.runs.models import Run
+from studio.runs.outline import outline_of
+
+BEFORE_MAIL = "before_mail"
+"""In a child run's `within`: its parent may mail after it."""
 
 
 @dataclass(frozen=True)
@@ -97,3 +104,34 @@ def _sent_by(node: PlanNode, services: Services, seen: set[int]) -> Iterator[Cha
         for inner in _running(child):
             for change in _sent_by(inner, services, seen):
                 yield replace(change, node=node.id, title=node.title, flow=change.flow or child.name)
+
+
+def steps_before_mail(run: Run, plan: Plan, services: Services) -> frozenset[str]:
+    """The questions and the child flows after which a mail may be sent."""
+    # The plan of a trial of one step has lost the wires after that step.
+    plan = outline_of(run) if run.target else plan
+    deferring = [node for node in plan.nodes.values() if getattr(node.settings, "defers", False)]
+    if run.within.get(BEFORE_MAIL) or not deferring:
+        return frozenset(node.id for node in deferring)
+    before = {each for node in plan.running() if _may_mail(node, services, set()) for each in _upstream(plan, node)}
+    return frozenset(node.id for node in deferring if node in before)
+
+
+def _upstream(plan: Plan, node: PlanNode) -> Iterator[PlanNode]:
+    for view in viewpoints(plan, node):
+        yield from (inner for each in view.level.among(view.upstream) for inner in each.walk())
+
+
+def _may_mail(node: PlanNode, services: Services, seen: set[int]) -> bool:
+    step = node.settings
+    if not isinstance(step, Subflow):
+        return node.is_a(Email)
+    if "{{" in step.flow:
+        return services.mail is not None
+    if (version := services.flows.get(step.flow)) is None or version in seen:
+        return False
+    seen.add(version)
+    try:
+        return any(_may_mail(inner, services, seen) for inner in plan_of_version(version).running())
+    except Refusal:
+        return False

@@ -17,6 +17,7 @@ from studio.reports.items.correction_marks import is_correctable, marks_of
 from studio.reports.items.edit_marks import edit_marks
 from studio.reports.items.endings import EarlierLoops, with_errors
 from studio.reports.items.intermediate import intermediate_in, is_among
+from studio.reports.items.mail_outcomes import MailOutcomes
 from studio.reports.items.scanning import item_and_line
 from studio.reports.items.selection import Selection
 from studio.reports.presenting import show_ending
@@ -59,12 +60,13 @@ def show_table(
         errors[key] = earlier.errors(path_of(key)[-1], item)
         cells.add(rows[key], None, headers.item(item))
     marks = edit_marks(run, plan, loop, [path_of(key)[-1] for key in rows])
-    corrected = marks_of(run)
+    corrected, outcomes = marks_of(run), MailOutcomes(plan)
     endings: dict[str, dict[str, Any]] = {}
     for key, record in zip(sorted(rows), stored.records(list(rows), with_settings=False), strict=True):
         for node, output in headers.outputs(outputs_of(record)).items():
             cells.add(rows[key], node, output)
         endings[key] = _show_row(run, record, errors.get(key, [])) | {"edited": marks.get(record.path[-1])}
+        endings[key]["mail"] = outcomes.of(record)
         endings[key] |= corrected.shown(loop.id, key, LONGEST_CELL)
     columns = [column for own in cells.shown.values() for column in own]
     names = {column.key for column in columns}

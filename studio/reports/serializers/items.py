@@ -146,6 +146,9 @@ class TableRowSerializer(CorrectedRowSerializer):
     fallbacks = FallbackSerializer(many=True, help_text="The steps that failed, and whose cells hold their fallback")
     is_partial = serializers.BooleanField(help_text=PARTIAL)
     reused = serializers.BooleanField(help_text=REUSED)
+    mail = serializers.ChoiceField(
+        ["sent", "sent_earlier", "shown", "rejected"], allow_null=True, help_text="For a done row of a flow that mails"
+    )
     error = serializers.CharField(allow_null=True, help_text="Its start")
     edited = serializers.ChoiceField(
         ["earlier", "for_retry"], allow_null=True, help_text="It ran as edited by hand, or is edited for the next retry"

@@ -57,6 +57,13 @@ class KeptCapsSerializer(serializers.Serializer[Any]):
     max_cost = serializers.FloatField(allow_null=True)
 
 
+class ReplacedRunSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    number = serializers.IntegerField()
+    status = serializers.CharField()
+    questions = serializers.IntegerField(help_text="Its open ones, which are withdrawn")
+
+
 class DryRunSerializer(serializers.Serializer[Any]):
     reused = serializers.IntegerField()
     calls = serializers.DictField(child=serializers.IntegerField())
@@ -67,6 +74,7 @@ class DryRunSerializer(serializers.Serializer[Any]):
     savings = PossibleSavingSerializer(many=True, help_text="Empty for a trial, and for a run that is small and cheap")
     is_large = serializers.BooleanField(help_text="The studio asks before it starts such a run")
     caps = KeptCapsSerializer(help_text="Those that the run would have")
+    replaces = ReplacedRunSerializer(many=True, required=False, help_text="The runs that Run all would cancel")
 
 
 class RemainingSerializer(DryRunSerializer):
@@ -83,6 +91,7 @@ class LaterRunSerializer(serializers.Serializer[Any]):
 class SinceSerializer(serializers.Serializer[Any]):
     differences = DifferenceSerializer(many=True, help_text="From the run's version to the draft")
     files = texts(help_text="The attached files that hold other rows than the run was given")
+    fetching = texts(help_text="The steps that fetch a loop's list, which a retry keeps unless they are `fresh`")
     draft_is_newer = serializers.BooleanField()
     retried_by = LaterRunSerializer(allow_null=True, help_text="The latest retry of this run, or of one of its retries")
     replaces = LaterRunSerializer(allow_null=True, help_text="The unfinished run that a retry would cancel")
@@ -106,6 +115,7 @@ class CellSerializer(serializers.Serializer[Any]):
 
 
 class ItemEditSerializer(serializers.Serializer[Any]):
+    fetched_by = texts(help_text="With an obstacle: the steps that a retry must call afresh to get the list anew")
     obstacle = serializers.CharField(allow_null=True, help_text="Why this loop's items cannot be edited")
     edited = serializers.BooleanField()
     item = serializers.JSONField(allow_null=True, help_text="As edited")

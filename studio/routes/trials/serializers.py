@@ -40,6 +40,11 @@ class NewTrialSerializer(WithInputs, RunNameSerializer, NewCapsSerializer):
 
 class FullRunSerializer(WithInputs, RunNameSerializer, NewCapsSerializer):
     afresh = serializers.BooleanField(required=False, help_text="Reuse nothing")
+    cancel_earlier = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="False leaves the runs that a dry run gives as `replaces` as they are",
+    )
     revision = revision_field()
     dry_run = dry_run_field()
 

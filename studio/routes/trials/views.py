@@ -119,7 +119,13 @@ class RunAllView(APIView):
         """Runs the saved draft, reusing the last full run and every trial since."""
         flow, form = flow_as_seen(request, pk, forms.FullRunSerializer, request.data)
         caps = built_from(form, Caps)
-        run_request, plan = full_request(flow, form.get("inputs", {}), caps, afresh=form.get("afresh", False))
+        run_request, plan = full_request(
+            flow,
+            form.get("inputs", {}),
+            caps,
+            afresh=form.get("afresh", False),
+            cancel_earlier=form.get("cancel_earlier"),
+        )
         return start(request, form, run_request, plan, flow)
 
 

@@ -8,6 +8,9 @@ import { useDiagram, useEditorState } from "../state/editor";
 
 /** Kept clear around the flow, in pixels; at the bottom there is the toolbar, and room to drop the next step. */
 const MARGIN = { side: 28, top: 64, bottom: 130 };
+/** A canvas lower than this, as above the trial table, has no height to spare for margins. */
+const LOW_CANVAS = 420;
+const LOW_MARGIN = 12;
 /** Below this, cards are hard to read, so a single step is shown rather than the whole flow. */
 const READABLE_ZOOM = 0.5;
 /** A flow too large to fit at this zoom opens on its beginning. */
@@ -39,10 +42,18 @@ function fitting(box: Box, screen: Size, maxZoom: number, minZoom = MIN_ZOOM): V
   return { x: screen.width / 2 - middle(box, "x") * zoom, y: MARGIN.top - box.y * zoom, zoom };
 }
 
+/** A low canvas shows the top of a flow that it could not hold at a readable size. */
+function overview(bounds: Box, screen: Size): Viewport {
+  const whole = fitting(bounds, screen, 1);
+  if (screen.height >= LOW_CANVAS || whole.zoom >= READABLE_ZOOM) return whole;
+  const { x, zoom } = fitting(bounds, { width: screen.width, height: Infinity }, READABLE_ZOOM);
+  return { x, y: LOW_MARGIN - bounds.y * zoom, zoom };
+}
+
 function revealing(flow: FlowDocument, id: string | undefined, now: Viewport, screen: Size): Viewport {
   const [bounds, box] = [boundsOf(flow), boxFor(flow, id)];
   if (!bounds) return now;
-  if (!box) return fitting(bounds, screen, 1);
+  if (!box) return overview(bounds, screen);
   if (isInView(bounds, now, screen)) return now;
   const whole = fitting(bounds, screen, now.zoom);
   if (whole.zoom >= READABLE_ZOOM) return whole;

@@ -19,6 +19,7 @@ import { ProblemList } from "../problems/Problems";
 import { useProblems } from "../problems/useProblems";
 import { useEditor, useEditorState } from "../state/editor";
 import { blocking, missingInputs, useLaunch } from "./launch";
+import { ReplacedRuns } from "./ReplacedRuns";
 import { Savings } from "./Savings";
 import { tryLabel } from "./sample";
 import { type PendingLaunch, runningOf, useRunning } from "./store";
@@ -50,6 +51,8 @@ export default function RunDialog(pending: PendingLaunch) {
     () => new Map(Object.entries(running.getState().inputs).map(([name, value]) => [name, asText(value)])),
   );
   const [caps, setCaps] = useState<Caps>();
+  const [cancels, setCancels] = useState(true);
+  const replaced = preview?.replaces ?? [];
   const changes = (warning ?? preview)?.changes ?? [];
   const isFull = launch.action === "run";
   const hasLoop = flow.nodes.some(isLoop);
@@ -67,7 +70,7 @@ export default function RunDialog(pending: PendingLaunch) {
       if (!("value" in reading)) return setShowsRefusals(true);
       inputs[name] = reading.value ?? null;
     }
-    start(launch, { inputs, caps, seen: pending });
+    start(launch, { inputs, caps, cancelsEarlier: replaced.length ? cancels : undefined, seen: pending });
   }
 
   function tryFirst({ currentTarget }: MouseEvent<HTMLButtonElement>) {
@@ -89,7 +92,16 @@ export default function RunDialog(pending: PendingLaunch) {
 
   if (isConnecting) return <ConnectionForm onClose={backFromConnecting} />;
   return (
-    <Dialog title={launch.action === "try" ? tryLabel(sample) : TITLES[launch.action]} onClose={close}>
+    <Dialog
+      title={
+        launch.action === "try"
+          ? tryLabel(sample)
+          : isFull && launch.afresh
+            ? "Start afresh"
+            : TITLES[launch.action]
+      }
+      onClose={close}
+    >
       <Stack component="form" onSubmit={submit}>
         {asked.map((name) => {
           const attachment = attached.find((file) => file.input === name);
@@ -121,8 +133,13 @@ export default function RunDialog(pending: PendingLaunch) {
         {(launch.action === "try" || launch.action === "variants") && sample?.problem && (
           <Alert color="yellow">{sample.problem}</Alert>
         )}
-        {preview && <RunPreview preview={preview} />}
+        {preview && <RunPreview preview={preview} isBrief={replaced.length > 0} />}
         {preview && <Savings savings={preview.savings} isBehind={isStarting} onChanged={previewAgain} />}
+        <ReplacedRuns
+          runs={replaced}
+          cancels={cancels}
+          onChange={isFull && launch.afresh ? setCancels : undefined}
+        />
         <SendsWarning changes={changes}>
           {!isFull && (
             <Text size="sm">A trial sends real requests, except where it can reuse an earlier reply.</Text>

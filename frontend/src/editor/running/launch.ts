@@ -25,7 +25,7 @@ import { TRIAL_ITEMS } from "./sample";
 import { type Launch, type PendingLaunch, runningOf } from "./store";
 
 /** What the user has given, and seen, in the dialog. */
-type Answers = { inputs?: JsonObject; caps?: Caps; seen?: PendingLaunch };
+type Answers = { inputs?: JsonObject; caps?: Caps; cancelsEarlier?: boolean; seen?: PendingLaunch };
 
 function unsetInputs(flow: FlowDocument, attached: Attachment[]): string[] {
   return Object.entries(inputsOf(flow))
@@ -48,7 +48,7 @@ export function blocking(launch: Launch, problems: ShownProblem[]): ShownProblem
 }
 
 function asksFirst(editor: Editor, launch: Launch, preview: DryRun): boolean {
-  if (launch.action === "run") return launch.withCap || needsAsking(preview);
+  if (launch.action === "run") return launch.withCap || needsAsking(preview) || !!preview.replaces?.length;
   // Variants divide the cap between them, so one that a single trial kept within may not be enough.
   if (launch.action === "variants") return preview.is_large || isCapped(preview);
   // A trial keeps the cap of the one before it, which may be what paused that one.
@@ -65,10 +65,14 @@ function requestsOf(
   flow: string,
   launch: Launch,
   given: { inputs: Partial<JsonObject>; revision: number },
+  cancel_earlier: boolean | undefined,
 ): Requests {
   if (launch.action === "run") {
     const body = { ...given, afresh: launch.afresh };
-    return { preview: () => previewRunAll(flow, body), start: (caps) => runAll(flow, { ...body, ...caps }) };
+    return {
+      preview: () => previewRunAll(flow, body),
+      start: (caps) => runAll(flow, { ...body, ...caps, cancel_earlier }),
+    };
   }
   if (launch.action === "variants") {
     const body = { ...given, node: launch.node };
@@ -109,7 +113,7 @@ async function start(
   );
   const about = JSON.stringify([revision, inputs]);
   const confirmed = answers.seen?.about === about;
-  const requests = requestsOf(editor.flowId, launch, { inputs, revision });
+  const requests = requestsOf(editor.flowId, launch, { inputs, revision }, answers.cancelsEarlier);
   const preview = (confirmed && answers.seen?.preview) || (await requests.preview());
   if (!confirmed && (answers.seen?.preview || asksFirst(editor, launch, preview)))
     return { launch, about, preview };

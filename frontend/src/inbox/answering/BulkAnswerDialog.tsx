@@ -21,6 +21,9 @@ interface Props {
 /** What was typed for it, or else its suggestion, unless that is known not to do. */
 function ownAnswer(ask: Ask, drafts: Drafts): { text: string; isEdited: boolean } | undefined {
   const draft = drafts.get(ask);
+  // What someone wrote in a trial may have been a throwaway, and so must be seen first.
+  if (ask.obstacle || (draft === undefined && ask.earlier?.in_trial && ask.earlier.is_edited))
+    return undefined;
   if (ask.schema) {
     const isUnfit = draft === undefined && (ask.suggestion === null || Object.keys(ask.faults).length > 0);
     return isUnfit
@@ -49,14 +52,18 @@ export function BulkAnswerDialog({ asks, drafts, onAnswer, onClose }: Props) {
   if (asks.some(({ schema, has_exits }) => schema || has_exits)) {
     const decides = asks.every(({ has_exits }) => has_exits);
     const left = asks.length - own.length;
+    const needsReading = asks.some(
+      ({ obstacle, earlier }) => obstacle || (earlier?.in_trial && earlier.is_edited),
+    );
     return (
       <Dialog title={title} onClose={onClose}>
         <Stack>
           <Text size="sm">
             Each is {decides ? "approved" : "sent"} as it is suggested
             {edited > 0 && `, or as you edited it (${formatCount(edited)})`}.
-            {left > 0 && ` ${formatCount(left)} must be fixed first, and will stay open.`} Once sent, it
-            cannot be changed.
+            {left > 0 &&
+              ` ${formatCount(left)} must be ${needsReading ? "looked at" : "fixed"} first, and will stay open.`}{" "}
+            Once sent, it cannot be changed.
           </Text>
           <Group gap="sm">
             <Button data-autofocus disabled={own.length === 0} onClick={giveOwn}>

@@ -1,8 +1,9 @@
 import { Alert, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Reply } from "../../api/asks";
-import { asText, sameJson } from "../../api/json";
+import { asObject, asText, sameJson, writeJson } from "../../api/json";
 import type { Ask } from "../../api/types";
 import type { Drafts } from "../../asks/drafts";
 import { REJECTION } from "../../asks/replies";
@@ -15,7 +16,9 @@ import { TimeAgo } from "../../ui/TimeAgo";
 import { Value } from "../../values/Value";
 import { filesOf, Origin } from "../Origin";
 import { chordOf } from "../useKeys";
+import { Background } from "./Background";
 import { FormAnswer, focusField } from "./FormAnswer";
+import { asTyped, formOf } from "./formValues";
 import { OptionButtons } from "./OptionButtons";
 import classes from "./Question.module.css";
 import { TextAnswer } from "./TextAnswer";
@@ -99,6 +102,15 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
   const panel = useRef<HTMLElement>(null);
   const files = filesOf(ask);
 
+  const [restarts, setRestarts] = useState(0);
+  const draft = ask.earlier?.is_edited && ask.options.length === 0 ? ask.earlier.draft : null;
+
+  function backToDraft(): void {
+    drafts.set(ask, ask.schema ? writeJson(asTyped(formOf(ask.schema), asObject(draft))) : asText(draft));
+    flushSync(() => setRestarts(restarts + 1));
+    focusField(panel.current);
+  }
+
   const takeFocus = useEffectEvent(() => {
     if (document.activeElement?.closest("[role=menu]")) return;
     panel.current?.focus();
@@ -139,6 +151,7 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
         <h2 id="question" className={classes.question} data-long={ask.question.length > 160 || undefined}>
           {ask.question}
         </h2>
+        <Background ask={ask} onDraft={draft === null ? undefined : backToDraft} />
         <QuestionContext value={ask.id}>
           <Beside files={files}>
             <Evidence ask={ask} hasFiles={files.length > 0} form={form} />
@@ -165,7 +178,7 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
   const sending = { onAnswer: send, onReject: ask.has_exits ? () => onAnswer(REJECTION) : undefined, onUndo };
   if (ask.schema)
     return (
-      <FormAnswer ask={ask} drafts={drafts} {...sending}>
+      <FormAnswer key={restarts} ask={ask} drafts={drafts} {...sending}>
         {page}
       </FormAnswer>
     );
@@ -176,6 +189,7 @@ export function Question({ ask, drafts, browsing, closed, onMove, onAnswer, onUn
       <OptionButtons options={ask.options} suggestion={suggestion} onAnswer={send} />
     ) : (
       <TextAnswer
+        key={restarts}
         initial={drafts.get(ask) ?? suggestion ?? ""}
         mayBeBlank={ask.has_exits && suggestion === null}
         onEdit={(text) => drafts.set(ask, text)}

@@ -37,7 +37,10 @@ const QueueRow = memo(function QueueRow({ ask, current, selected, onToggle, onSh
       <UnstyledButton className={classes.summary} tabIndex={tabIndex} onClick={() => onShow(ask)}>
         <span className={classes.question}>{ask.question}</span>
         <span className={classes.number}>{formatPath(ask.iteration)}</span>
-        <span className={classes.itemPreview}>{itemPreview(ask) || ask.flow_name}</span>
+        <span className={classes.itemPreview}>
+          {ask.in_trial && <b>Trial · </b>}
+          {itemPreview(ask) || ask.flow_name}
+        </span>
       </UnstyledButton>
     </li>
   );

@@ -49,9 +49,22 @@ export function EditItem({ run, row }: { run: Run; row: Pick<Iteration, "loop" |
     return (
       run.can_edit &&
       row.status === "failed" && (
-        <Text size="xs" c="dimmed">
-          {data.obstacle}
-        </Text>
+        <Stack gap={6} align="flex-start">
+          <Text size="xs" c="dimmed">
+            {data.obstacle}
+          </Text>
+          {data.fetched_by.length > 0 && canRetry(run) && (
+            <RetryButton
+              run={run}
+              fresh={data.fetched_by}
+              size="compact-sm"
+              variant="default"
+              leftSection={<RotateCw size={13} />}
+            >
+              Fetch again and retry
+            </RetryButton>
+          )}
+        </Stack>
       )
     );
   }

@@ -5,14 +5,14 @@ import { OnDemand } from "../../ui/OnDemand";
 
 const RetryDialog = lazy(() => import("./RetryDialog"));
 
-export function RetryButton({ run, ...button }: ButtonProps & { run: Run }) {
+export function RetryButton({ run, fresh, ...button }: ButtonProps & { run: Run; fresh?: string[] }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       <Button {...button} onClick={() => setOpen(true)} />
       {isOpen && (
         <OnDemand>
-          <RetryDialog run={run} onClose={() => setOpen(false)} />
+          <RetryDialog run={run} fresh={fresh} onClose={() => setOpen(false)} />
         </OnDemand>
       )}
     </>

@@ -60,10 +60,17 @@ function AlreadyRetried({ by }: { by: Schemas["LaterRun"] }) {
   );
 }
 
-export default function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+interface DialogProps {
+  run: Run;
+  /** The steps that begin ticked, to be called afresh. */
+  fresh?: string[];
+  onClose: () => void;
+}
+
+export default function RetryDialog({ run, fresh: ticked = [], onClose }: DialogProps) {
   const navigate = useNavigate();
   const [choice, setChoice] = useState<boolean>();
-  const [fresh, setFresh] = useState<string[]>([]);
+  const [fresh, setFresh] = useState(ticked);
   const [caps, setCaps] = useState<Caps>();
   const [allowed, setAllowed] = useState<string>();
   const since = useQuery({
@@ -93,6 +100,7 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
   const isOnlyMail = changes.every(({ mail }) => mail);
   // Calling a mail step afresh sends nothing again.
   const mayBeFresh = preview.data?.steps.filter(({ kind }) => kind !== "email") ?? [];
+  const fetching = since.data?.fetching.filter((id) => mayBeFresh.some(({ node }) => node === id)) ?? [];
   // Leave to send is for these requests, and lapses when another choice brings others.
   const requests = JSON.stringify(changes);
   return (
@@ -114,6 +122,16 @@ export default function RetryDialog({ run, onClose }: { run: Run; onClose: () =>
               setChoice(chosen);
               setFresh([]);
             }}
+          />
+        )}
+        {fetching.length > 0 && (
+          <Checkbox
+            label="Fetch the list again"
+            description="Otherwise the retry keeps the list as this run fetched it."
+            checked={fetching.every((id) => fresh.includes(id))}
+            onChange={({ target }) =>
+              setFresh([...fresh.filter((id) => !fetching.includes(id)), ...(target.checked ? fetching : [])])
+            }
           />
         )}
         {error && <StartError error={error} onRetry={() => since.refetch().then(() => preview.refetch())} />}

@@ -115,6 +115,7 @@ export const ItemRow = memo(function ItemRow({
         <span className={classes.label} title={row.error ?? undefined}>
           <RowState
             status={shownStatus(statusOf(row), isAtProvider)}
+            mail={row.mail}
             stale={row.stale}
             corrections={row.corrections}
           />

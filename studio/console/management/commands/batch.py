@@ -53,5 +53,7 @@ class Command(RunCommand):
         plan = plan_of(document)
         request = RunRequest(document, {}, trial=trial, caps=caps, reuse=options["reuse"], batch=batch)
         request, notes = with_files(request, files_at([(ROWS, options["rows"])]), reading_in(options), workspace.pk)
-        checks.check(request, batched(plan, batch), workspace)
-        return record(self.named(request, options), Flow.named_as(workspace, document), here=True).pk, notes
+        checks.check(request, plan := batched(plan, batch), workspace)
+        request, flow = self.named(request, options), Flow.named_as(workspace, document)
+        notes += self.warnings(request, plan, flow)
+        return record(request, flow, here=True).pk, notes

@@ -28,4 +28,6 @@ class Command(RunCommand):
         plan = plan_of(document)
         request, notes = self.request(document, plan, options)
         checks.check(request, plan, workspace)
-        return record(request, Flow.named_as(workspace, document), here=True).pk, notes
+        flow = Flow.named_as(workspace, document)
+        notes += self.warnings(request, plan, flow)
+        return record(request, flow, here=True).pk, notes

@@ -78,7 +78,9 @@ class RetryRoutes(RunRoutes):
         try:
             edits.source_keys(plan, loop)
         except Refusal as refusal:
-            return Response({"obstacle": str(refusal), "edited": False, "item": None, "cells": [], "earlier": []})
+            fetched_by = [] if loop.parent else [node.id for node in edits.fetches_for(plan, loop)]
+            unedited: dict[str, object] = {"edited": False, "item": None, "cells": [], "earlier": []}
+            return Response({"obstacle": str(refusal), "fetched_by": fetched_by, **unedited})
         edit = ItemEdit.objects.filter(run=run, loop=loop.id, path=key).first()
         was = dict(LoopReader(run.pk, loop.id).items([key])).get(key)
         now = edit.item if edit else was
@@ -88,9 +90,8 @@ class RetryRoutes(RunRoutes):
             for name, value in cells_of(now).items()
         ]
         earlier = edited_before(run, plan, loop).get(query["index"], [])
-        return Response(
-            {"obstacle": None, "edited": bool(edit), "item": edit and edit.item, "cells": cells, "earlier": earlier}
-        )
+        edited = {"edited": bool(edit), "item": edit and edit.item, "cells": cells, "earlier": earlier}
+        return Response({"obstacle": None, "fetched_by": [], **edited})
 
     @extend_schema(
         parameters=[EditQuery],

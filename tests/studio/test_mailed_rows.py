@@ -15,7 +15,6 @@ from tests.web_service import WebService
 
 SENT, EARLIER, HELD = "sent", "sent earlier in other words", "held"
 BY_INVOICE, BY_CUSTOMER = "{{ item.invoice }}", "{{ item.name }}"
-SEEDS = 1
 SUBJECT = "{{ item.invoice }} {{ item.amount }}"
 
 
@@ -113,6 +112,14 @@ def test_only_a_key_tells_a_row_from_the_one_that_it_replaces(office, key, statu
     office.run(reminders(key, subject=subject), sheet("Ann I1"))
     assert office.retry(sheet("Ann I9")) == [status]
     assert len(office.went()) == 1 + (status == SENT)
+
+
+def test_the_estimate_of_a_retry_counts_the_mails_that_a_person_has_let_go(office):
+    office.run(reminders(), sheet("Ann I1", "Bo I2", "Cy I3", note=""))
+    assert office.run(reminders(), sheet("Ann I1", "Bo I2", "Cy I3", note="Rang")) == [HELD] * 3
+    office.settle(office.in_doubt()[0]["message_id"], arrived=False)
+    estimate = office.editor.post(f"/api/runs/{office.last['id']}/retry/", {"dry_run": True}).json()
+    assert [each["mail"]["count"] for each in estimate["changes"]] == [1]
 
 
 def test_rows_with_one_key_may_move_come_and_go_at_no_cost(office, model, service):
@@ -257,7 +264,7 @@ class History:
         return [row | {"exported": f"2027-01-{self.day:02}"} for row in self.rows]
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("key", [None, BY_INVOICE, BY_CUSTOMER])
 def test_no_history_of_a_sheet_repeats_a_mail_in_silence_or_calls_another_one_sent(office, smtp, key, seed):
     history, went, allowed, of_job, seen = History(f"{key} {seed}"), Counter(), Counter(), set(), set()

@@ -1,5 +1,5 @@
 import { Anchor, Checkbox, Group, Loader, Stack, Text } from "@mantine/core";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { type Caps, getSince, previewRetry, retryRun } from "../../api/runs";
@@ -88,6 +88,9 @@ export default function RetryDialog({ run, fresh: ticked = [], onClose }: Dialog
     placeholderData: keepPreviousData,
     ...FOR_NOW,
   });
+  const queries = useQueryClient();
+  // A refetch would settle for the first count if that is still on its way, and so miss a mail that may now go.
+  const countAgain = () => queries.resetQueries({ queryKey: ["retry preview", run.id] });
   const retry = useAction({
     mutationFn: () => retryRun(run.id, { draft, fresh, revision, ...caps }),
     onSuccess: ({ id }) => navigate(`/runs/${id}`),
@@ -135,7 +138,7 @@ export default function RetryDialog({ run, fresh: ticked = [], onClose }: Dialog
           />
         )}
         {error && <StartError error={error} onRetry={() => since.refetch().then(() => preview.refetch())} />}
-        <UnconfirmedMails run={run.id} onSettled={preview.refetch} />
+        <UnconfirmedMails run={run.id} onSettled={countAgain} />
         {!error && !isCounted && (
           <Group role="status" h={118} gap="xs" justify="center" fz="sm" c="dimmed">
             <Loader size="xs" />

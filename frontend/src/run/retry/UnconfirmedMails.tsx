@@ -22,10 +22,21 @@ interface ChoiceProps {
 }
 
 function Choice({ words, disabled, onChoose }: ChoiceProps) {
+  function choose(button: HTMLElement, arrived: boolean) {
+    // The button is about to go, and the focus must stay in the dialog.
+    button.closest<HTMLElement>("[role=dialog]")?.focus({ preventScroll: true });
+    onChoose(arrived);
+  }
   return (
     <Group gap="xs" wrap="nowrap" flex="none">
       {words.map((label, place) => (
-        <Button key={label} size="xs" variant="default" disabled={disabled} onClick={() => onChoose(!place)}>
+        <Button
+          key={label}
+          size="xs"
+          variant="default"
+          disabled={disabled}
+          onClick={({ currentTarget }) => choose(currentTarget, !place)}
+        >
           {label}
         </Button>
       ))}

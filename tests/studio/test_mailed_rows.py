@@ -126,13 +126,15 @@ def test_rows_with_one_key_may_move_come_and_go_at_no_cost(office, model, servic
     post = step("http", "post", method="POST", url=f"{service.url}/{{{{ item.invoice }}}}")
     document = reminders(BY_CUSTOMER, llm("draft", "Remind of {{ item.invoice }}"), post, body="{{ draft }}")
     weeks = ["I1 I2", "I2 I1", "I3 I2 I1", "I1 I3", "I3", "I4 I3"]
-    for day, (invoices, new) in enumerate(zip(weeks, [2, 0, 1, 0, 0, 1], strict=True), 1):
-        rows = sheet(*(f"Ann {invoice}" for invoice in invoices.split()), exported=f"2027-01-0{day}")
+    # Only among three rows or more is a date that they all share taken for the export's.
+    others = "Bo I8", "Cy I9"
+    for day, (invoices, new) in enumerate(zip(weeks, [4, 0, 1, 0, 0, 1], strict=True), 1):
+        rows = sheet(*(f"Ann {invoice}" for invoice in invoices.split()), *others, exported=f"2027-01-0{day}")
         assert set(office.run(document, rows)) == {SENT}
         assert (len(office.went()), office.last["new_rows"]["new"]) == (new, new)
-    assert len(model.prompts) == len(service.requests) == 4
-    office.run(document, sheet("Ann I3", "Ann I3", "Ann I4"))
-    assert (office.went(), office.last["new_rows"]["new"], len(service.requests)) == (["ann I3 10"], 1, 5)
+    assert len(model.prompts) == len(service.requests) == 6
+    office.run(document, sheet("Ann I3", "Ann I3", "Ann I4", *others))
+    assert (office.went(), office.last["new_rows"]["new"], len(service.requests)) == (["ann I3 10"], 1, 7)
 
 
 @pytest.mark.parametrize("id", ["send", "another"])

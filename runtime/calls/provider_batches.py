@@ -57,8 +57,10 @@ class Search:
 
     key: str
     scope: Scope
-    shares: bool
-    """Equal rows may all take the same one."""
+    shared_as: str
+    """Rows that have the same may all take one answer. If it is empty, the row wants one of its own."""
+    row: str
+    """The step and its item, in all the family of runs."""
     can_wait: bool
 
 

@@ -26,7 +26,8 @@ class RowRequests:
         if stored is None and not finder.is_fresh(wanted):
             in_list = finder.is_in_list(wanted.node)
             if scope := finder.reuse.scope(wanted.sort, in_list=in_list, repeated=wanted.frame.repeated):
-                search = Search(wanted.key, scope, bool(self._shared_as), can_wait)
+                row = f"{wanted.claim.item} {wanted.claim.node}"
+                search = Search(wanted.key, scope, self._shared_as, row, can_wait)
                 stored = await self._batches.follow(*self._place, search)
         if stored is None:
             return None

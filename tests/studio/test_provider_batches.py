@@ -3,6 +3,7 @@
 import json
 import uuid
 from datetime import timedelta
+from itertools import count
 
 import pytest
 from django.core.management import call_command
@@ -371,6 +372,37 @@ def test_a_run_that_reuses_waits_for_what_an_earlier_run_has_at_the_provider(beg
     assert prompts(model) == ([["a", "b"], ["c"]] if shares else [["a", "a", "b"], ["a", "c"]])
     assert finish(second)["output"] == ["re: a", "re: c", "re: a", "re: a"]
     assert (finish(first)["output"], len(model.batches)) == (["re: a", "re: a", "re: b"], 2)
+
+
+def numbered(model):
+    numbers = count()
+    model.answer = lambda prompt: f"{prompt} #{next(numbers)}"
+
+
+@pytest.mark.parametrize("shares", [False, True])
+@pytest.mark.parametrize("shape", ["passes", "steps", "children"])
+def test_votes_that_take_over_a_batch_each_get_an_answer_of_their_own(begin, finish, commands, model, shape, shares):
+    numbered(model)
+    one, two = (llm(name, "{{ item }}", tier="batch", share_identical=shares) for name in ("one", "two"))
+    if shape == "steps":
+        edges = ["each:body -> one", "each:body -> two", "one -> each", "two -> each"]
+        document = each(one, two, edges=edges, concurrency=4, collect="name")
+    else:
+        commands.publish("Child", flow(one, inputs={"item": "text"}))
+        vote = one if shape == "passes" else subflow("child", "Child", item="{{ item }}")
+        document = each(loop("votes", 2, vote, concurrency=2, loop_var="turn"), concurrency=4, collect="last")
+    retry = commands.retry(begin(document, rows=["a", "a", "b"]))
+    assert len(model.open) == 1
+    retry = finish(retry)
+    votes = [list(row.values()) if shape == "steps" else row for row in retry["output"]]
+    assert len({vote for row in votes for vote in row}) == len(model.submitted) == (4 if shares else 6)
+    assert (votes[0] == votes[1]) == shares
+
+
+def test_an_answer_that_one_run_has_read_is_not_taken_again_from_the_run_that_left_it(begin, finish, commands, model):
+    numbered(model)
+    second = finish(commands.retry(begin(rows=["a"])))
+    assert finish(commands.retry(second, None, {"rows": ["a", "a"]}))["output"] == ["a #0", "a #1"]
 
 
 def test_a_run_that_fails_cancels_its_batches_and_a_retry_takes_the_answers_that_it_never_read(

@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q
@@ -61,6 +62,9 @@ _WITH_OUTCOME = (
 )
 _OWN = f"{_WITH_OUTCOME} r.run_id = %s AND r.node = %s AND r.path = %s ORDER BY r.id DESC LIMIT 1"
 
+# For each family of runs in this process, who has taken which answer of another run.
+_TAKEN = WeakValueDictionary[uuid.UUID, SpillMap[str]]()
+
 
 class DatabaseBatches:
     def __init__(self, run: Run, lease: Lease, plan: Plan, writer: Writer, *, waits: bool) -> None:
@@ -73,8 +77,8 @@ class DatabaseBatches:
         has_children = any(node.is_a(Subflow) for node in plan.nodes.values())
         self.may_wait = waits and (bool(self._nodes) or has_children)
         self._searches: OrderedDict[str, int | None] = OrderedDict()
-        """For each key, the id at which to go on. None if there are no more."""
-        self._searching, self._taken = asyncio.Lock(), SpillMap[str]()
+        """For each key, or group of rows that share, the id at which to go on. None if there are no more."""
+        self._searching, self._taken = asyncio.Lock(), _TAKEN.setdefault(run.root_id, SpillMap[str]())
         self._replayed: dict[uuid.UUID, int | None] = {}
         """For each batch that has ended, the last request whose row was marked. None once all have been."""
         self._marks: list[tuple[str, ItemPath]] = []
@@ -107,50 +111,61 @@ class DatabaseBatches:
     async def follow(self, node: str, path: ItemPath, search: Search) -> Stored | None:
         if not self.may_follow:
             return None
-        if search.shares:
+        if search.shared_as:
             # The search must see what this row has read before.
             await self._writer.commit()
+        name = search.shared_as or search.key
         async with self._searching:
-            while (start := self._searches.get(search.key, 0)) is not None:
+            while (start := self._searches.get(name, 0)) is not None:
                 found = await for_run(self._lease, self._candidate, node, path, search, start)
-                self._searches[search.key] = found and found[0].pk + (not search.shares)
-                self._searches.move_to_end(search.key)
+                is_taken = found is not None and self._take(found[0], search)
+                self._searches[name] = found and found[0].pk + (not (is_taken and search.shared_as))
+                self._searches.move_to_end(name)
                 if len(self._searches) > SEARCHES_KEPT:
                     self._searches.popitem(last=False)
-                if found and (search.shares or self._take(found[0])):
+                if found and is_taken:
                     return self._join(node, path, search, *found)
         return None
 
     def _candidate(self, node: str, path: ItemPath, search: Search, start: int) -> tuple[BatchRequest, Stored] | None:
+        """An answer serves one row of a family, or else rows that could share a call made now."""
         run, scope = self._run, search.scope
+        in_scope = Q() if scope.whole_flow else Q(chain=scope.chain, stamp__gte=scope.since)
         unread = BatchRequest.objects.filter(Q(batch__isnull=False) & ~Q(state=State.READ))
-        found = unread.filter(flow=run.owner, key=search.key, pk__gte=start).order_by("pk")
-        if not scope.whole_flow:
-            found = found.filter(chain=scope.chain, stamp__gte=scope.since)
+        found = unread.filter(in_scope, flow=run.owner, key=search.key, pk__gte=start).order_by("pk")
         if not found.exists():
             return None
         is_answered = Exists(BatchLine.objects.filter(batch=OuterRef("batch"), number=OuterRef("line"), status=200))
         is_coming = Q(batch__stage__in=OPEN, batch__ending="") if self._waits else Q(pk__in=[])
-        had = BatchRequest.objects.filter(batch=OuterRef("batch"), line=OuterRef("line"), slot=OuterRef("slot"))
-        if search.shares:
-            had = had.filter(run=run.pk, node=node, path=path_key(path))
-        had = had.filter(root=run.root_id).exclude(state=State.LEFT)
-        request = found.filter(Q(is_answered) | is_coming, ~Exists(had)).first()
+        is_own = Q(run=run.pk, node=node, path=path_key(path))
+        # In its own run, a row comes back for a request that it has left.
+        is_held = Q(root=run.root_id) & (~Q(state=State.LEFT) | (Q(run=run.pk) & ~is_own))
+        # An answer that was read is a stored result, which another row may be reusing.
+        is_used = is_held | (in_scope & Q(state=State.READ))
+        is_of_peers = Q(place__startswith=_place_of_peers(search.shared_as))
+        if search.shared_as:
+            is_used &= ~is_of_peers | (is_own & ~Q(state=State.LEFT))
+        same = BatchRequest.objects.filter(batch=OuterRef("batch"), line=OuterRef("line"), slot=OuterRef("slot"))
+        free = found.filter(Q(is_answered) | is_coming, ~Exists(same.filter(is_used)))
+        request = (free.filter(is_of_peers).first() if search.shared_as else None) or free.first()
         row = request and _first(f"{_WITH_OUTCOME} r.id = %s", [request.pk])
         return (request, _as_stored(row, pays=False)) if request and row else None
 
-    def _take(self, request: BatchRequest) -> bool:
+    def _take(self, request: BatchRequest, search: Search) -> bool:
         """The database does not know yet what the last few rows have taken."""
-        if self._taken.get(answer := f"{request.batch_id} {request.line} {request.slot}"):
-            return False
-        self._taken.put(answer, "taken")
+        answer, taker = f"{request.batch_id} {request.line} {request.slot}", search.shared_as or search.row
+        if holder := self._taken.get(answer):
+            run, _, earlier = holder.partition(" ")
+            # A child that is run again for the same item takes over what the one before it had.
+            if earlier != taker or (run == self._run.pk.hex and not search.shared_as):
+                return False
+        self._taken.put(answer, f"{self._run.pk.hex} {taker}")
         return True
 
     def _join(self, node: str, path: ItemPath, search: Search, theirs: BatchRequest, stored: Stored) -> Stored:
         line = _stored_id(theirs.batch_id), theirs.line, theirs.slot, theirs.rows
-        self._insert(
-            node, path, search.key, "", "", "", "", dump_json(stored.terms), "null", *line, False, search.can_wait
-        )
+        place, terms = search.shared_as and _place_of_peers(search.shared_as), dump_json(stored.terms)
+        self._insert(node, path, search.key, "", "", "", place, terms, "null", *line, False, search.can_wait)
         if stored.state == "open":
             self._replayed.pop(uuid.UUID(stored.batch), None)
         return stored
@@ -159,7 +174,7 @@ class DatabaseBatches:
         destination = ordered_digest([request.connection, request.model])[:DIGEST_LENGTH]
         group = destination + ordered_digest([node, request.group, bool(shared_as)])[:DIGEST_LENGTH]
         if shared_as:
-            place = SHARED + ordered_digest([shared_as, request.content])
+            place = _place_of_peers(shared_as) + ordered_digest(request.content)
         else:
             place = path_key((*self._run.within.get("path", ()), *path)) + self._run.pk.hex
         names = map(storable, (request.connection, request.model))
@@ -215,6 +230,11 @@ class DatabaseBatches:
                 if rows:
                     return [(node, path_of(path)) for _, node, path in rows]
         return []
+
+
+def _place_of_peers(shared_as: str) -> str:
+    """How the `place` begins of all requests that may have one answer, in any run."""
+    return SHARED + ordered_digest(shared_as)[:DIGEST_LENGTH]
 
 
 def _stored_id(value: uuid.UUID | None) -> Any:

@@ -9,7 +9,7 @@ from studio.reports.items.layout import stored_choices
 from studio.reports.scoring.statistics import Agreement, PairedDifference
 from studio.runs.models import Run
 from studio.runs.outline import outline_of
-from tests.flows import assign, each, flow, llm, loop, text
+from tests.flows import assign, each, flow, llm, loop, step, text
 from tests.studio.test_columns import download
 
 TOPICS = ["card", "fee", "loan"]
@@ -83,6 +83,13 @@ def test_the_labels_are_found_even_for_a_model_that_is_never_right(commands, edi
 def test_a_cell_that_the_prompt_names_is_not_taken_for_the_labels(commands, editor, model):
     model.answer = lambda prompt: prompt
     insight = get(editor, commands.run(each(llm("mend", "{{ item.text }}")), {"rows": ROWS}), "insight")
+    assert (insight["expected"], insight["agreement"]) == (None, None)
+
+
+def test_a_mails_address_is_not_scored_against_the_cell_that_it_came_from(commands, editor, model):
+    document = each(llm("draft", "{{ item.name }}"), step("email", "send", to="{{ item.email }}", body="{{ draft }}"))
+    rows = [{"name": name, "email": f"{name}@example.com"} for name in "abc"]
+    insight = get(editor, commands.run(document, {"rows": rows}, "--trial", "3"), "insight")
     assert (insight["expected"], insight["agreement"]) == (None, None)
 
 

@@ -8,6 +8,7 @@ from graph.plan import PlanNode
 from graph.problems import Refusal
 from graph.values import quote
 from runtime.records import ItemPath
+from runtime.steps.email import Email
 from studio.execution.starting.retrying import is_call
 from studio.reports.correcting import Cell
 from studio.reports.items.columns import Column, Columns, outputs_of
@@ -62,7 +63,7 @@ class FirstLook:
         It is of that `step`, if the run has it.
         """
         assert self.loop.body
-        calls = {node.id for node in self.loop.body.nodes if is_call(node)}
+        calls = {node.id for node in self.loop.body.nodes if is_call(node) and not node.is_a(Email)}
 
         def appeal(column: Column) -> tuple[bool, ...]:
             values = [value for value in self._values(column) if value]
@@ -104,7 +105,8 @@ class FirstLook:
     def comes_from_a_call(self, result: Column) -> bool:
         assert self.loop.body
         step = None if result.node is None else self.loop.body.nodes[self.loop.body.positions[result.node]]
-        before = (step, *self.loop.body.among(step.upstream)) if step else ()
+        # A mail only repeats what it was given, such as the row's address.
+        before = (step, *self.loop.body.among(step.upstream)) if step and not step.is_a(Email) else ()
         return any(is_call(inner) for each in before for inner in each.walk())
 
     def _allowed(self, result: Column) -> set[str]:

@@ -35,7 +35,7 @@ export function useCodeMirror({ label, value, onChange, hasOwnUndo }: EditedText
         extensions,
         EditorView.editable.of(canEdit),
         EditorState.readOnly.of(!canEdit),
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         hasOwnUndo
           ? [history(), keymap.of(historyKeymap)]
           : keymap.of([

@@ -96,7 +96,7 @@ class Reuse:
     since: int = 0
     """The stamp of the run that this one retries, or that that one does, and so on. Otherwise its own."""
     campaign: int = 0
-    """In Run all and its retries: the stamp of the run that started afresh. Mails before it do not count."""
+    """In Run all and its retries: the stamp of the last Start afresh. Mails before it do not count."""
     has_earlier: bool = False
     """Whether any other run has, or may have, a stamp from `since` on in the chain."""
     whole_flow: bool = False

@@ -68,7 +68,7 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         stamp=run.stamp,
         chain=run.chain,
         since=run.since,
-        campaign=_campaign(run),
+        campaign=run.campaign,
         has_earlier=bool(run.within) or run.since < run.stamp or run.chain_runs().filter(stamp__gte=run.since).exists(),
         whole_flow=run.reuse,
         from_editor=run.from_editor,
@@ -83,14 +83,6 @@ def reuse_of(run: Run, fresh: Fresh) -> Reuse:
         fresh=fresh,
         kept_keys=KeptKeys(**run.within["kept_keys"]) if "kept_keys" in run.within else None,
     )
-
-
-def _campaign(run: Run) -> int:
-    """A chain is named by the stamp of its first run."""
-    if not run.from_editor:
-        return 0
-    first = Run.objects.filter(flow=uuid.UUID(run.owner), chain=run.chain, stamp=run.chain, parent=None)
-    return run.chain if first.filter(reuse=False).exists() else 0
 
 
 def _edits_of(run: Run) -> list[ListEdits]:

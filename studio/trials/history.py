@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Sum
 
 from graph.cells import Notation
 from graph.plan import Plan, PlanNode
@@ -40,6 +40,11 @@ def sample_trials(flow: Flow) -> QuerySet[Run]:
 
 def last_full_run(flow: Flow) -> Run | None:
     return own_runs(flow).filter(trial=None).first()
+
+
+def last_campaign(flow: Flow) -> int:
+    """Each Run all hands it on, so it outlives the run that began it."""
+    return own_runs(flow).filter(within={}).aggregate(last=Max("campaign"))["last"] or 0
 
 
 def held_up_runs(flow: Flow, last_full: Run | None) -> list[Run]:

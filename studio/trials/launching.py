@@ -16,7 +16,7 @@ from studio.execution.starting.repeats import just_started, refuse_if_going
 from studio.execution.starting.retrying import has_the_attached_files
 from studio.execution.starting.run_requests import RunRequest, request_for
 from studio.flows.models import Flow
-from studio.trials.history import History, edited_items, held_up_runs, last_full_run, trial_caps
+from studio.trials.history import History, edited_items, held_up_runs, last_campaign, last_full_run, trial_caps
 from studio.trials.sample import Sample
 from studio.trials.staleness import Edits
 
@@ -54,7 +54,9 @@ def full_request(
     """
     full = last_full_run(flow)
     kept = trial_caps(flow, full).over(full.caps if full else Caps())
-    request, plan = request_for(flow.draft, inputs, flow, caps=caps.over(kept))
+    request, plan = request_for(
+        flow.draft, inputs, flow, caps=caps.over(kept), begins_campaign=afresh, campaign=last_campaign(flow)
+    )
     held_up = held_up_runs(flow, full)
     request = replace(
         request, replaces=[run for run in held_up if cancel_earlier is not False or (run == full and not afresh)]

@@ -55,6 +55,13 @@ class Office:
     def run(self, document, rows):
         return self.ended(self.commands.run(document, {"rows": rows}, "--reuse"))
 
+    def run_all(self, document, rows, *, afresh=False):
+        kept = Flow.objects.get()
+        kept.draft = document
+        run = record(full_request(kept, {"rows": rows}, Caps(), afresh=afresh)[0], kept)
+        type(run).objects.filter(pk=run.pk).update(status="paused")
+        return self.ended(self.commands.json("resume", run.pk))
+
     def retry(self, rows=None, document=None, *options):
         return self.ended(self.commands.retry(self.last, document, rows and {"rows": rows}, *options))
 
@@ -149,25 +156,27 @@ def test_an_approved_draft_never_passes_for_the_mail_that_went_before_it(office,
     assert office.mails[0]["subject"] == ann["earlier_subject"] != ann["subject"]
 
 
-def test_run_all_goes_on_with_the_campaign_that_was_started_afresh(office, mailer, smtp):
+def test_run_all_goes_on_with_the_campaign_that_was_started_afresh(office):
     office.run(reminders(), rows := sheet("Ann I1", "Bo I2"))
     office.went()
-    kept = Flow.objects.get()
-
-    def start(document, rows, *, afresh):
-        kept.draft = document
-        request, _ = full_request(kept, {"rows": rows}, Caps(), afresh=afresh)
-        return office.ended(mailer.json("resume", paused(record(request, kept))))
-
-    def paused(run):
-        type(run).objects.filter(pk=run.pk).update(status="paused")
-        return run.pk
-
+    start = office.run_all
     assert start(reminders(body="News"), rows, afresh=False) == [EARLIER] * 2
     start(reminders(body="News"), rows[:1], afresh=True)
     assert start(reminders(body="News"), rows, afresh=False) == [SENT] * 2 == office.retry()
     assert office.went() == ["ann I1 10", "bo I2 10"]
     assert office.run(reminders(), rows) == [SENT] * 2 and office.went() == []
+
+
+def test_only_start_afresh_begins_a_campaign_and_only_for_the_editor(office):
+    document, rows = reminders(BY_INVOICE), sheet("Ann I1", "Bo I2")
+    office.run(document, rows)
+    office.commands.run(document, {"rows": sheet("Zed I9")})
+    assert len(office.went()) == 3
+    assert office.run_all(document, rows) == [SENT] * 2 and office.went() == []
+    office.run_all(document, rows[:1], afresh=True)
+    assert office.run(document, rows) == [SENT] * 2 and office.went() == ["ann I1 10"]
+    office.commands.run(document, {"rows": sheet("Zed I9")})
+    assert office.run_all(document, rows) == [SENT] * 2 and office.went() == ["bo I2 10", "zed I9 10"]
 
 
 def test_an_address_that_has_not_had_the_mail_gets_it_and_no_other_does(office):

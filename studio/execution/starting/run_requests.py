@@ -59,6 +59,10 @@ class RunRequest:
     """It is a trial or Run all, and so no retry, though it may take the place of `retry_of`."""
     follows: Run | None = None
     """For the editor, the flow's last full run."""
+    begins_campaign: bool = False
+    """It is the editor's Start afresh, after which no earlier mail counts for Run all."""
+    campaign: int = 0
+    """For Run all, the stamp of the flow's last such run."""
     replaces: Sequence[Run] = ()
     """Unfinished runs that end as cancelled when it starts, so that their questions are not answered twice."""
     variant: str = ""
@@ -145,13 +149,14 @@ def reuse_columns(request: RunRequest, origin: Origin | None = None) -> dict[str
     # Another machine's clock may be ahead.
     stamp = max(time.time_ns() // 1000, earlier.stamp + 1 if earlier else 0)
     own = {"stamp": stamp, "chain": stamp, "since": stamp, "reuse": request.reuse, "runner": request.runner}
+    own["campaign"] = stamp if request.begins_campaign else request.campaign
     if request.first_of_set:
         own["since"] = request.first_of_set.since
     if request.from_editor:
         return own | {"chain": earlier.chain if earlier else 0, "reuse": True, "from_editor": True}
     if earlier is None:
         return own
-    kept = {name: getattr(earlier, name) for name in ("chain", "since", "from_editor", "within", "runner")}
+    kept = {name: getattr(earlier, name) for name in ("chain", "since", "campaign", "from_editor", "within", "runner")}
     if origin is None:
         return own | kept | {"reuse": request.reuse or earlier.reuse}
     kept["within"] = origin.within

@@ -93,6 +93,7 @@ class Run(models.Model):
     stamp = models.BigIntegerField(default=0, help_text="This, `chain` and `since`: see `runtime/calls/reuse.py`")
     chain = models.BigIntegerField(default=0)
     since = models.BigIntegerField(default=0)
+    campaign = models.BigIntegerField(default=0, help_text="The stamp of the Start afresh that it goes on from, if any")
     series = models.TextField(
         blank=True, default="", help_text="The runs whose rows it is compared with: see `new_rows.py`"
     )

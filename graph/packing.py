@@ -1,7 +1,7 @@
 """Several rows to a model call: where that can work, and which parts of a prompt are a row's own."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from graph.names import is_flows_own
@@ -18,6 +18,7 @@ TEXTS = ("instructions", "expected_output", "prompt")
 # These mean something else in a row, or in the reply.
 RESERVED = frozenset({"id", "answer", "answers", "rows", "rejected"})
 LONGEST_NAME = 40
+NEUTRAL_NAME = "value"
 
 
 def rows_per_call(node: PlanNode) -> int:
@@ -49,10 +50,29 @@ def packing_fault(plan: Plan, node: PlanNode) -> str | None:
     own = _own_names(plan, node)
     is_compiled = all(key in node.templates for key in TEXTS if isinstance(node.config.get(key), str))
     if is_compiled and not any(_reads(node.templates[key], own) for key in TEXTS if key in node.templates):
+        if outer := _outer_loop_read(plan, node):
+            rows = "items" if element_name(loop) else "passes"
+            return (
+                f"cannot work in {quote(loop.id)}, whose {rows} all have the same prompt. A call holds only {rows} of "
+                f"the innermost loop, and the prompt changes only with those of {quote(outer.id)}. "
+                f"Move the step out of {quote(loop.id)}, or clear the setting."
+            )
         return (
             "has nothing to send for each row, since the prompt reads nothing of it. "
             f"Add {{{{ {element_name(loop) or LOOP_INDEX} }}}} to the prompt, or clear the setting."
         )
+    return None
+
+
+def _outer_loop_read(plan: Plan, node: PlanNode) -> PlanNode | None:
+    """The nearest loop around the step's own whose row it reads, itself or through the steps before it."""
+    read = set[str]()
+    for inner, loop in pairwise([node, *plan.loops_around(node)]):
+        if inner is not node and not read.isdisjoint(_own_names(plan, inner)):
+            return loop
+        for step in [node] * (inner is node) + list(plan.level_of(inner).among(inner.upstream))[::-1]:
+            if step is node or not read.isdisjoint({step.id, *step.variables}):
+                read.update(each.name for each in step.references())
     return None
 
 
@@ -69,7 +89,9 @@ class RowWording:
                 pieces = node.templates[key].pieces or compile_pieces(text, lambda template: _reads(template, own))
                 self._texts[key] = pieces
                 self._own |= (piece for piece in pieces if not isinstance(piece, str) and _reads(piece[1], own))
-        self._names = {code: _name_for(template, own) for code, template in self._own.items()}
+        stems = ((code, _name_for(template)) for code, template in self._own.items())
+        self._names = dict(sorted(stems, key=lambda each: not each[1]))
+        """Plain reads come first, so that no neutral name takes a column's."""
 
     def fill(self, lookup: Callable[[str], Any]) -> tuple[dict[str, str], dict[str, Any]]:
         """The texts by their settings, and the row's values by their placeholders' names. Raises FillError."""
@@ -77,8 +99,8 @@ class RowWording:
         said = "".join(piece for pieces in texts.values() for piece in pieces if isinstance(piece, str))
         names: dict[str, str] = {}
         for code, stem in self._names.items():
-            numbered = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-            names[code] = next(name for name in numbered if name not in names.values() and f"{{{name}}}" not in said)
+            free = (name for name in _names_from(stem) if name not in names.values() and f"{{{name}}}" not in said)
+            names[code] = next(free)
         worded = {
             key: "".join(piece if isinstance(piece, str) else f"{{{names[piece[0]]}}}" for piece in pieces)
             for key, pieces in texts.items()
@@ -109,10 +131,13 @@ def _reads(template: Template, names: set[str]) -> bool:
     return any(read.name in names for read in template.references)
 
 
-def _name_for(template: Template, own: set[str]) -> str:
-    """The column that it reads, or else the name."""
-    read = next(read for read in template.references if read.name in own)
-    keys = [key for key in template.path or () if isinstance(key, str)] or sorted(key or "" for key, _ in read.keys)[:1]
-    name = "".join(char if char.isalnum() else "_" for char in "".join(keys[-1:]))[:LONGEST_NAME].strip("_")
-    name = name or read.name
+def _name_for(template: Template) -> str:
+    """The column or step that it plainly reads. A name on what is worked out would tell the model something false."""
+    if not template.path or not isinstance(last := template.path[-1], str):
+        return ""
+    name = "".join(char if char.isalnum() else "_" for char in last)[:LONGEST_NAME].strip("_")
     return f"its_{name}" if name.lower() in RESERVED else name
+
+
+def _names_from(stem: str) -> Iterator[str]:
+    return (stem if stem and number == 1 else f"{stem or NEUTRAL_NAME}_{number}" for number in count(1))

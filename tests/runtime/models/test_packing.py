@@ -50,13 +50,31 @@ async def test_what_is_the_same_for_all_rows_is_sent_once_and_the_rest_with_each
     rows = [{"name": name, "language": "Welsh", "n": n, "unread": "secret"} for n, name in enumerate(names(2))]
     await run(document, {"rows": rows, "topics": ["fees", "cards"]}, server=model)
     system, own = sent(model)
-    assert system.startswith("You speak {language}.\n\nExpected output: At most {n} words\n\nExamples")
-    assert "Pick from fees/cards. Mind fees. {name}, {loud}, {name}, {n_2}" in system
+    assert system.startswith("You speak {language}.\n\nExpected output: At most {value_1} words\n\nExamples")
+    assert "Pick from fees/cards. Mind fees. {name}, {loud}, {name}, {value_2}" in system
     assert own == [
-        {"language": "Welsh", "n": "1", "name": "row-0", "loud": "ROW-0", "n_2": "calm"},
-        {"language": "Welsh", "n": "2", "name": "row-1", "loud": "ROW-1", "n_2": "urgent"},
+        {"language": "Welsh", "value_1": "1", "name": "row-0", "loud": "ROW-0", "value_2": "calm"},
+        {"language": "Welsh", "value_1": "2", "name": "row-1", "loud": "ROW-1", "value_2": "urgent"},
     ]
     assert len(model.requests) == 1
+
+
+async def test_only_a_plain_read_bears_a_columns_name(model):
+    model.answer = together()
+    prompt = (
+        'Is {{ (rows | selectattr("id", "eq", item.id) | first).price }} over {{ item.price * 2 }}? '
+        "Due {{ item.sent | add_days(30) }}, sent {{ item.sent }}. {{ item.tags[0] }} {{ item['value 1'] }}"
+    )
+    row = {"id": 1, "price": 3, "sent": "2026-01-01", "tags": ["a", "b"], "value 1": "row-0"}
+    await run(each(packed(prompt), concurrency=2), {"rows": [row]}, server=model)
+    system, [own] = sent(model)
+    assert "Is {value_2} over {value_3}? Due {value_4}, sent {sent}. {value_5} {value_1}" in system
+    assert [own[name] for name in ("value_1", "value_3", "value_4", "sent")] == [
+        "row-0",
+        "6",
+        "2026-01-31",
+        "2026-01-01",
+    ]
 
 
 async def test_no_cell_and_no_column_is_taken_for_a_part_of_the_call(model):
@@ -178,6 +196,12 @@ def test_shares_add_up_to_the_call():
         (each(packed("{{ item }}"), until="{{ ask == 'a' }}"), '"until" needs one item'),
         (each(packed("{{ item.a }}", attachments="{{ item.file }}"), concurrency=4), "attachments"),
         (each(text("all", "{{ rows }}"), packed("{{ all }}"), concurrency=4), "reads nothing of it"),
+        (each(loop("votes", 3, packed("{{ item.t }}"), concurrency=3)), 'changes only with those of "each"'),
+        (
+            each(loop("votes", 3, text("t", "{{ item.t }}"), packed("{{ t }}"), concurrency=3)),
+            '"votes", whose passes all have the same prompt',
+        ),
+        (each(loop("votes", 3, packed("Hello"), concurrency=3)), "reads nothing of it"),
         (each(packed("{{ item }}", rows_per_call=0), concurrency=4), "rows_per_call"),
     ],
 )

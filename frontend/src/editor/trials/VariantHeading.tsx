@@ -116,7 +116,7 @@ function Difference({ side }: { side: Side }) {
   const judgement = judgeDifference(side);
   if (!difference || !judgement) return <span>{describeChanges(side)}</span>;
   return (
-    <span title={[describeSameness(side), describeDifference(difference)].filter(Boolean).join(". ")}>
+    <span title={describeDifference(difference)}>
       +{formatCount(difference.better)} −{formatCount(difference.worse)}{" "}
       <em data-real={!difference.may_be_chance || undefined}>{judgement}</em>
     </span>
@@ -144,6 +144,8 @@ export function VariantHeading(props: Props) {
   const { run, score } = side;
   const [name, trouble, counts] = [describeVariant(variant), troubleOf(side), run?.loops[loop]];
   const { prompt, instructions } = variant.changes;
+  // Where no row is better or worse, `Difference` says it.
+  const sameness = judgeDifference(side) && describeSameness(side);
   const hasAnswers = Boolean(counts?.succeeded);
   return (
     <div className={classes.variant}>
@@ -157,6 +159,7 @@ export function VariantHeading(props: Props) {
           <span>{score ? <Agreement score={score} isBrief /> : "Not tried yet"}</span>
           <Difference side={side} />
           {!trouble && <Cost projection={variant.projection} />}
+          {sameness && <span>{sameness}</span>}
         </div>
       )}
       {trouble && (

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from graph.kinds import Policies, Settings
+from graph.packing import rows_per_call
 from graph.plan import Plan, PlanNode, Wire
 from graph.values import MISSING
 
@@ -36,6 +37,7 @@ class Setting:
 class SettingChange:
     before: Setting
     after: Setting
+    key: str
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class StepChange:
     @property
     def affects_results(self) -> bool:
         return self.change != "changed" or any(each.after.affects == "result" for each in self.settings)
+
+    @property
+    def keeps_results(self) -> bool:
+        """Whether a full run takes the earlier ones. With `rows_per_call` it does, at whatever size they were made."""
+        changed = {each.key for each in self.settings if each.after.affects == "result"}
+        return not self.affects_results or (changed == {"config.rows_per_call"} and rows_per_call(self.node) > 1)
 
 
 def step_changes(before: Plan, after: Plan) -> list[StepChange]:
@@ -88,7 +96,7 @@ def _setting_changes(before: dict[str, Setting], after: dict[str, Setting]) -> I
         unset = Setting(either.title, either.affects)
         old, new = before.get(key, unset), after.get(key, unset)
         if not _is_same(old.value, new.value):
-            yield SettingChange(old, new)
+            yield SettingChange(old, new, key)
 
 
 def _settings(plan: Plan, node: PlanNode) -> dict[str, Setting]:

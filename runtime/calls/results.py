@@ -112,6 +112,9 @@ class ResultStore(Protocol):
     async def candidates(self, key: str, scope: Scope, after: str) -> list[Candidate]:
         """Some of the results of that request whose ids come next. Empty at the end."""
 
+    async def keys_from(self, first: str, last: str) -> list[str]:
+        """Those from the one to the other under which there are results, in order."""
+
     async def results_between(self, key: str, after: str, before: str) -> list[Result]:
         """The first few of that request whose ids are between those."""
 

@@ -22,12 +22,16 @@ An item gets the one that it had before, or else the latest to which no other it
 A step with `share_identical` gives one result to all the items that are peers: those of its Linked loops, within one
 pass of each Count loop. There an item gets the result that it had before, or else one that a peer has or had, or else
 one without a claim. `runtime/engine/shared.py` has what peers do while there is none.
+
+With `rows_per_call`, the key is that of the single call and then the size. A full run takes a result of its own size,
+or else a single call's, or else one of another size. A trial is there to show what its size does, so it takes only
+what was made at that size. Neither does a step without the setting take any other, since rows can sway each other.
 """
 
 import asyncio
 import secrets
 from collections import OrderedDict, deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -35,6 +39,7 @@ from weakref import WeakKeyDictionary
 
 from graph.large_values import ordered_digest
 from graph.made_rows import made_rows
+from graph.packing import MOST_ROWS_PER_CALL
 from graph.plan import Plan, PlanNode
 from graph.row_keys import are_twins, text_digest, value_digest
 from graph.rows import is_group
@@ -64,6 +69,8 @@ PASSED_KEPT = 16
 UNNAMED = "~"
 # Begin the digest that a row has whatever its numbers' spelling: one from a workbook, and one from any other file.
 IN_WORKBOOK, IN_TEXT = "#", "="
+# Parts the digest in a key from the rows per call. A letter, since a database's collation may pass over punctuation.
+SIZE_MARK = "x"
 
 Accepts = Callable[[Result], Awaitable[bool]]
 
@@ -135,6 +142,10 @@ def request_key(flow: str, kind: str, request: object) -> str:
     return ordered_digest([flow, kind, request])
 
 
+def sized_key(key: str, rows_per_call: int) -> str:
+    return key if rows_per_call == 1 else f"{key}{SIZE_MARK}{rows_per_call:04d}"
+
+
 def item_digest(parent_items: tuple[str, ...], identities: tuple[str, ...]) -> str:
     """An identity includes those around it, but only within one run."""
     innermost = identities[-1] if identities else ""
@@ -179,6 +190,12 @@ class Wanted:
     """Of an effect: the stamp of the latest correction or take-back that may have changed its request."""
     replaced: int = 0
     """The stamp of a run that did something else in its place under another item. What is older no longer holds."""
+    any_size: bool = False
+    """It has `rows_per_call`, and takes what was made with another, or with none."""
+
+    def fits(self, result: Result) -> bool:
+        """A full run's call at this size may have taken a result of another."""
+        return self.any_size or SIZE_MARK not in self.key or result.key == self.key
 
 
 class Found(NamedTuple):
@@ -258,6 +275,8 @@ class ResultFinder:
         is_fresh = self.is_fresh(wanted)
         if not (self.store and scope) or (is_fresh and Sort.EFFECT not in wanted.sort):
             return None, ""
+        if wanted.any_size:
+            return await self._find_at_any_size(wanted, scope, accepts), ""
         own, has_candidates = await self._own_calls(wanted, scope)
         for earlier, call in {call.result: call for call in own if call.result and not is_fresh}.items():
             if await self._is_superseded(call, wanted, scope):
@@ -273,6 +292,29 @@ class ResultFinder:
         is_kept = own and await self._keeps_key(own[0], wanted, scope)
         return None, own[0].idempotency_key if is_kept else ""
 
+    async def _find_at_any_size(self, wanted: Wanted, scope: Scope, accepts: Accepts) -> Result | None:
+        with_candidates = []
+        async for sized in self._at_each_size(wanted):
+            own, has_candidates = await self._own_calls(sized, scope)
+            for earlier in dict.fromkeys(call.result for call in own if call.result):
+                if result := await self._take(earlier, wanted, accepts):
+                    return result
+            with_candidates += [sized] * has_candidates
+        for sized in with_candidates:
+            if result := await self._unclaimed(sized, scope, accepts):
+                return result
+        return None
+
+    async def _at_each_size(self, wanted: Wanted) -> AsyncIterator[Wanted]:
+        """Itself, and then with each other key whose results it may take, from the fewest rows to a call on."""
+        assert self.store
+        yield wanted
+        if wanted.any_size:
+            single = wanted.key.partition(SIZE_MARK)[0]
+            for key in await self.store.keys_from(single, sized_key(single, MOST_ROWS_PER_CALL)):
+                if key != wanted.key:
+                    yield replace(wanted, key=key)
+
     def peers(self, node: PlanNode, frame: Frame) -> str:
         """Each pass of a Count loop wants an answer of its own, and so does each step."""
         passes = [frame.path[depth] for depth in self._count_depths(node)]
@@ -287,8 +329,11 @@ class ResultFinder:
         scope = self.reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
         if not (self.store and scope) or self.is_fresh(wanted):
             return None
-        own, _ = await self._own_calls(wanted, scope)
-        return await self._take_with_peers([call.result for call in own if call.result], wanted, accepts, at_hand)
+        async for sized in self._at_each_size(wanted):
+            own = [call.result for call in (await self._own_calls(sized, scope))[0] if call.result]
+            if found := await self._take_with_peers(own, wanted, accepts, at_hand):
+                return found
+        return None
 
     async def find_of_peers(self, wanted: Wanted, accepts: Accepts) -> Found | None:
         """For a step that shares: one that a peer has or had, also before a crash, or else one without a claim."""
@@ -297,11 +342,15 @@ class ResultFinder:
         reuse, is_fresh = self.reuse, self.is_fresh(wanted)
         earlier = None if is_fresh else reuse.scope(wanted.sort, in_list=True, repeated=wanted.frame.repeated)
         scope = earlier or Scope(reuse.chain, reuse.stamp, whole_flow=False)
-        stored = await self.store.results_of_peers(wanted.key, wanted.claim.peers, scope, reuse.stamp * is_fresh)
-        if found := await self._take_with_peers(stored, wanted, accepts):
-            return found
-        unclaimed = await self._unclaimed(wanted, earlier, accepts) if earlier else None
-        return Found(unclaimed, is_shared=False) if unclaimed else None
+        sizes = [sized async for sized in self._at_each_size(wanted)] if earlier else [wanted]
+        for sized in sizes:
+            stored = await self.store.results_of_peers(sized.key, wanted.claim.peers, scope, reuse.stamp * is_fresh)
+            if found := await self._take_with_peers(stored, wanted, accepts):
+                return found
+        for sized in sizes:
+            if earlier and (unclaimed := await self._unclaimed(sized, earlier, accepts)):
+                return Found(unclaimed, is_shared=False)
+        return None
 
     async def _take_with_peers(
         self, results: list[str], wanted: Wanted, accepts: Accepts, at_hand: Sequence[Result] = ()
@@ -313,7 +362,7 @@ class ResultFinder:
             free = None if is_held else await self.store.result(stored, claim)
             result = free or next((each for each in at_hand if each.id == stored), None)
             result = result or await self.store.shared_result(stored, claim.peers)
-            if not (result and await accepts(result)):
+            if not (result and wanted.fits(result) and await accepts(result)):
                 continue
             if free and self.hold(stored, wanted):
                 return Found(result, is_shared=False)
@@ -455,7 +504,8 @@ class ResultFinder:
     async def _take(self, stored: str, wanted: Wanted, accepts: Accepts) -> Result | None:
         assert self.store
         result = await self.store.result(stored, wanted.claim)
-        return result if result and await accepts(result) and self.hold(stored, wanted) else None
+        is_accepted = result and wanted.fits(result) and await accepts(result)
+        return result if is_accepted and self.hold(stored, wanted) else None
 
     def hold(self, stored: str, wanted: Wanted) -> bool:
         """Whether that result or `Idempotency-Key` is now this call's. It awaits nothing, so no two find it free."""

@@ -6,10 +6,11 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
+from graph.packing import rows_per_call
 from graph.plan import PlanNode
 from runtime.calls.pending import PendingCall, PendingCalls, PendingResult
 from runtime.calls.results import SPENT, Result, Sort
-from runtime.calls.reuse import Wanted, request_key, result_id
+from runtime.calls.reuse import Wanted, request_key, result_id, sized_key
 from runtime.context import Attempt, Task
 from runtime.engine.batched import RowRequests
 from runtime.engine.policies import StepRun
@@ -86,7 +87,9 @@ class RecordedStepRun(StepRun):
     async def _want(self, name: str, sort: Sort, request: Any) -> Wanted:
         finder = self.engine.finder
         key = await unblocked(request_key, finder.reuse.flow, self.step.info.name, request)
-        wanted = finder.wanted(self.node, self.frame, name, key, sort)
+        size = rows_per_call(self.node) if sort == Sort.ANSWER else 1
+        wanted = finder.wanted(self.node, self.frame, name, sized_key(key, size), sort)
+        wanted.any_size = size > 1 and not self.engine.services.trial
         if Sort.EFFECT in sort and self.engine.corrections.roots:
             wanted.corrected = await self.engine.corrections.last_change(self.node, self.frame)
         return wanted

@@ -209,7 +209,10 @@ class Llm(Step):
         except StepError:
             files = []
         check_no_part_is_missed(attempt, [self.prompt, self.instructions or "", self.expected_output or ""], files)
-        return await super().request(attempt)
+        sort, request = await super().request(attempt)
+        # The engine puts it after the digest, so that one request can be found at every size.
+        request.pop("rows_per_call", None)
+        return sort, request
 
     def obstacle(self, services: Services, caps: Caps) -> str | None:
         if _is_template(self.connection):

@@ -41,6 +41,7 @@ _EARLIER = f"SELECT node, claim, result_id, idempotency_key, {_SENT}, stamp FROM
 _WHOLE_RESULTS = f"SELECT {', '.join(map(connection.ops.quote_name, RESULT_COLUMNS))} FROM {_RESULTS}"
 _RESULT = f"{_WHOLE_RESULTS} WHERE id = %s"
 _BETWEEN = f"{_WHOLE_RESULTS} WHERE key = %s AND id > %s AND id < %s ORDER BY id LIMIT {RESULTS_AT_ONCE}"
+_NEXT_KEY = f"SELECT key FROM {_RESULTS} WHERE key {{}} %s AND key <= %s ORDER BY key LIMIT 1"
 _UNLESS_TAKEN = (
     f"{_RESULT} AND NOT EXISTS "
     f"(SELECT 1 FROM {_CALLS} WHERE result_id = %s AND stamp = %s AND (item <> %s OR (run_id = %s AND node <> %s)))"
@@ -145,6 +146,17 @@ class StoredResults:
         def read(cursor: CursorWrapper) -> list[Candidate]:
             ids = _next_results(cursor, key, scope, after, CANDIDATES_AT_ONCE)
             return [Candidate(each, [_claim(*row) for row in _rows(cursor, _CLAIMS, each)]) for each in ids]
+
+        return await self._query(read)
+
+    async def keys_from(self, first: str, last: str) -> list[str]:
+        def read(cursor: CursorWrapper) -> list[str]:
+            # From key to key, since DISTINCT would read each of a request's results, and there may be a million.
+            keys, rows = [], _rows(cursor, _NEXT_KEY.format(">="), first, last)
+            while rows:
+                keys.append(rows[0][0])
+                rows = _rows(cursor, _NEXT_KEY.format(">"), keys[-1], last)
+            return keys
 
         return await self._query(read)
 

@@ -119,9 +119,9 @@ def _result(sample: Sample, node: PlanNode, trace: Trace) -> dict[str, Any]:
         step = show_top_step(run, packed, LARGEST_OUTPUT)
         is_cut = step["output"] is None and not packed["output"].keys().isdisjoint({"blob", "loop"})
     stale = None
-    if any(edits.since(run, each) for each in node.walk()):
+    if any(edits.outdate(run, each) for each in node.walk()):
         stale = "edited"
-    elif any(edits.since(run, each) for each in providers(sample.plan, node)) or _fills_otherwise(sample, node, step):
+    elif any(edits.outdate(run, each) for each in providers(sample.plan, node)) or _fills_otherwise(sample, node, step):
         stale = "input"
     step |= {"settings": None, "output": None if is_cut else step["output"]}
     return {**source, "step": step, "error": None, "is_cut": is_cut, "stale": stale}

@@ -23,6 +23,10 @@ class Edits:
         step = self._changes(run).get(node.id)
         return step is not None and step.change == "changed"
 
+    def outdate(self, run: Run, node: PlanNode) -> bool:
+        """As `since`, but without the edits after which only a trial would call again, and a full run would not."""
+        return self.since(run, node) and not self._changes(run)[node.id].keeps_results
+
     def changed_columns(self, run: Run, node: PlanNode) -> bool:
         """Whether the node is a loop whose results would now have other keys than they had in that run."""
         earlier = self._plan_of(run).nodes.get(node.id) if node.body else None
@@ -52,4 +56,4 @@ def stale_nodes(history: History, edits: Edits) -> list[str]:
         (node, next((run for run in history.runs if history.covers(run, node)), None))
         for node in history.plan.nodes.values()
     )
-    return [node.id for node, run in latest if run and edits.since(run, node)]
+    return [node.id for node, run in latest if run and edits.outdate(run, node)]

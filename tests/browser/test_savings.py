@@ -45,7 +45,7 @@ def test_savings_are_tried_taken_and_undone_and_the_run_costs_what_was_said(page
     savings.get_by_role("button", name="Try it first").click()
     expect(page.get_by_role("complementary", name="Trial table")).to_contain_text("40 of 40 agree with A")
     savings.get_by_role("button", name="Use: 20 rows per call").click()
-    expect(estimate).to_contain_text("The rows that were tried will be asked again.")
+    expect(estimate).to_contain_text("will be reused")
 
     page.get_by_role("button", name="Run all").click()
     dialog = opened(page)

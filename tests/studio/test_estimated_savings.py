@@ -142,7 +142,7 @@ def test_each_saving_takes_its_figure_off_the_estimate_and_the_others_follow(dra
         assert saving["cost"] > 0 and edited.projection()["cost"] == pytest.approx(before - saving["cost"])
         assert edited.savings()[kind] == saving | {"is_on": True}
     projection = edited.projection()
-    assert (projection["batch_hours"], projection["seconds"], projection["is_regrouped"]) == (24, 0, True)
+    assert (projection["batch_hours"], projection["seconds"], projection["is_regrouped"]) == (24, 0, False)
     assert "flex" not in edited.savings()
 
 

@@ -1,5 +1,7 @@
 """`rows_per_call` in a studio: with reuse, questions, variants and a process that is killed."""
 
+from itertools import count
+
 import pytest
 
 from tests.drafts import Draft
@@ -34,6 +36,75 @@ def test_a_row_is_reused_whoever_its_neighbours_were_and_the_new_rows_fill_their
         [2, 2, 5, 5, 5, 5, 5],
         30,
     )
+
+
+@pytest.mark.parametrize("shares", [False, True])
+@pytest.mark.parametrize("before", [None, 3, 1000])
+def test_a_full_run_takes_answers_of_any_size_and_a_trial_only_those_of_its_own(server, model, before, shares):
+    draft = Draft(server, each(say(rows_per_call=before, share_identical=shares), concurrency=2), {"rows": names(6)})
+    draft.run_all()
+    draft.edit("say", rows_per_call=5)
+    assert (draft.state()["stale"], draft.preview("say", [0])["result"]["stale"]) == ([], None)
+    draft.inputs["rows"] = names(7)
+    dry = draft.post("run-all/", dry_run=True).json()
+    assert (dry["reused"], dry["calls"]) == (6, {"say": 1})
+    model.prompts.clear()
+    assert (draft.run_all()["output"], asked(model)) == (replies(names(7)), [["row-6"]])
+    model.prompts.clear()
+    draft.try_items()
+    draft.try_items()
+    assert asked(model) == [names(3)]
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_a_step_without_the_setting_takes_only_the_answers_of_single_calls(server, model, shares):
+    draft = Draft(server, each(say(rows_per_call=None, share_identical=shares), concurrency=2), {"rows": names(2)})
+    draft.run_all()
+    draft.edit("say", rows_per_call=5)
+    draft.inputs["rows"] = names(4)
+    draft.run_all()
+    draft.try_items()
+    draft.edit("say", rows_per_call=None)
+    assert (draft.state()["stale"], draft.state()["projection"]["is_regrouped"]) == (["say"], True)
+    model.prompts.clear()
+    draft.run_all()
+    assert sorted(asked(model)) == ["row-2", "row-3"]
+
+
+def test_a_retry_at_another_size_asks_only_for_the_row_that_failed(server, model):
+    model.answer = together(lambda name: "" if name == "row-1" else f"re: {name}")
+    draft = Draft(server, each(say() | {"max_retries": 0}, concurrency=2, on_error="continue"), {"rows": names(10)})
+    run = draft.run_all()
+    draft.edit("say", rows_per_call=2)
+    model.answer = together()
+    model.prompts.clear()
+    retry = server.post(f"/api/runs/{run['id']}/retry/", json={"draft": True, "inputs": draft.inputs}).json()
+    assert (server.settled(retry["id"])["output"], asked(model)) == (replies(names(10)), [["row-1"]])
+
+
+def test_at_another_size_equal_rows_keep_their_own_answers_and_a_changed_row_takes_its_old_one(commands, model):
+    serial = count()
+    model.answer = together(lambda name: f"{name} #{next(serial)}")
+    rows = [{"name": "row-0", "n": n} for n in range(4)]
+    first, second = (each(llm("say", "Echo {{ item.name }}", rows_per_call=size), concurrency=2) for size in (4, 2))
+    answers = commands.run(first, {"rows": rows}, "--reuse")["output"]
+    run = commands.run(second, {"rows": [{"name": "row-0", "n": 9}, *rows[:0:-1]]}, "--reuse")
+    assert (run["output"], len(set(answers)), sizes(model)) == ([answers[0], *answers[:0:-1]], 4, [4])
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_cancelling_counts_and_keeps_the_calls_that_ended_and_abandons_those_in_flight(server, model, size):
+    gate, rows = Gate(model), names(4 * size)
+    marked = [f"hold {row}" if place >= 2 * size else row for place, row in enumerate(rows)]
+    run_id = server.begin(each(say(rows_per_call=size), concurrency=2), {"rows": marked})
+    gate.wait_for(2)
+    eventually(lambda: server.get(f"/api/runs/{run_id}/").json()["loops"].get("each", {}).get("succeeded") == 2 * size)
+    server.post(f"/api/runs/{run_id}/cancel/").raise_for_status()
+    run = server.settled(run_id)
+    assert (run["status"], run["usage"]["total_tokens"], len(model.requests)) == ("cancelled", 30, 4)
+    gate.open()
+    retry = server.settled(server.post(f"/api/runs/{run_id}/retry/", json={}).json()["id"])
+    assert (retry["output"], len(model.requests)) == (replies(rows), 6)
 
 
 def test_the_run_says_about_what_single_calls_would_have_used(commands, model, monkeypatch):

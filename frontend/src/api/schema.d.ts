@@ -4764,7 +4764,7 @@ export interface components {
             uncounted: string[];
             /** @description A step was edited after the trial */
             is_stale: boolean;
-            /** @description Only `rows_per_call` was, so its results will not be reused */
+            /** @description Only `rows_per_call` was cleared, so its results are not reused */
             is_regrouped: boolean;
             /** @description A file was attached, replaced or removed after the trial */
             other_files: boolean;

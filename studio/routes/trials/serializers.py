@@ -189,7 +189,7 @@ class ProjectionSerializer(FiguresSerializer):
     waits_for_people = serializers.BooleanField()
     uncounted = serializers.ListField(child=serializers.CharField(), help_text="Later loops that had no item to go by")
     is_stale = serializers.BooleanField(help_text="A step was edited after the trial")
-    is_regrouped = serializers.BooleanField(help_text="Only `rows_per_call` was, so its results will not be reused")
+    is_regrouped = serializers.BooleanField(help_text="Only `rows_per_call` was cleared, so its results are not reused")
     other_files = serializers.BooleanField(help_text="A file was attached, replaced or removed after the trial")
 
 

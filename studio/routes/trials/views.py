@@ -68,11 +68,12 @@ class TrialsView(APIView):
         edits, trial = Edits(history.plan), history.last_trial
         with using_notation(history.notation):
             projection = project(trial, Sample(history, (), {})) if trial and trial.has_ended else None
-        # The figures follow `rows_per_call`, though the trial's results do not hold for another.
+        # The figures follow `rows_per_call`, though the trial's results do not hold once it is switched off.
         is_edited = trial is not None and edits.any_since(trial)
         is_stale = trial is not None and is_edited and Edits(_grouped_as_in(trial, flow)).any_since(trial)
+        is_outdated = trial is not None and any(edits.outdate(trial, node) for node in history.plan.nodes.values())
         other_files = trial is not None and not has_the_attached_files(trial, history.plan)
-        standing = {"is_stale": is_stale, "is_regrouped": is_edited and not is_stale, "other_files": other_files}
+        standing = {"is_stale": is_stale, "is_regrouped": is_outdated and not is_stale, "other_files": other_files}
         state = {
             "latest": next(iter(history.runs), None),
             "last_full": history.last_full,

@@ -143,6 +143,7 @@ async def test_rows_that_are_missing_doubled_or_wrong_are_asked_again_together_a
     def spoil(entries, rows):
         if len(rows) < 6:
             return entries
+        entries.sort(key=lambda entry: entry["answer"])
         entries[2]["answer"], entries[3]["answer"] = 7, "no"
         return [*entries[1:], entries[1]]
 

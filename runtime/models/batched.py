@@ -213,8 +213,11 @@ def _as_refusal(complaint: str) -> Reply:
     return Reply(400, {}, json.dumps({"error": {"message": complaint}}).encode())
 
 
-def body_of(contents: Sequence[Any], answer_tokens: int | None = None) -> tuple[bytes, Tokens]:
-    """The request of one line, and a guess at its tokens. `answer_tokens` is what a row's answer has taken so far."""
+def body_of(contents: Sequence[Any], answer_tokens: int | None = None) -> tuple[bytes, Tokens, bool]:
+    """The request of one line, an estimate of its tokens, and whether nothing tells the size of its answer.
+
+    `answer_tokens` is what a row's answer has taken so far.
+    """
     first = contents[0]
     if "body" in first:
         body, most = first["body"].encode(), first["max_tokens"]
@@ -222,7 +225,7 @@ def body_of(contents: Sequence[Any], answer_tokens: int | None = None) -> tuple[
         request = packed_request(first["shared"], [each["own"] for each in contents])
         body, most = request.encode(Wording(**first["wording"])).around_pictures[0], request.max_tokens
     answers = answer_tokens * len(contents) if answer_tokens else most or GUESSED_ANSWER_TOKENS * len(contents)
-    return body, Tokens(estimate(len(body)), answers, estimated=True)
+    return body, Tokens(estimate(len(body)), answers, estimated=True), not (answer_tokens or most)
 
 
 def billed_for(connection: Connection, model: str, reply: Reply, guessed_prompt: int) -> Usage:

@@ -433,6 +433,23 @@ def test_a_cap_lets_only_what_fits_be_submitted_and_the_rest_follows_as_answers_
     assert (finish(run)["output"], prompts(model)) == (REPLIES, [ROWS[:3], ROWS[3:]])
 
 
+@pytest.mark.parametrize("known_from", ["nothing", "a trial", "other children"])
+def test_long_answers_stay_within_a_cap(begin, finish, commands, model, known_from):
+    model.answer = lambda prompt: Reply(text="long", usage={"prompt_tokens": 10, "completion_tokens": 2000})
+    rows, cap = [str(number) for number in range(14)], ("--max-tokens", "11000")
+    if known_from == "a trial":
+        run = commands.retry(begin(later(), "--trial", "1", rows=rows), None, {"rows": rows}, *cap)
+    elif known_from == "other children":
+        commands.publish("Child", flow(llm("ask", "{{ word }}", tier="batch"), inputs={"word": "text"}))
+        run = begin(each(subflow("child", "Child", word="{{ item }}"), concurrency=4), *cap, rows=rows)
+    else:
+        run = begin(later(), *cap, rows=rows)
+    run = finish(run)
+    sizes = [len(batch.lines) for batch in model.batches]
+    assert (run["status"], run["usage"]["total_tokens"]) == ("paused", 10050)
+    assert sizes == ([4, 1] if known_from == "a trial" else [2, 2, 1])
+
+
 @pytest.mark.parametrize("cap, submitted", [(50, 0), (250, 2)])
 def test_a_cap_that_the_rest_cannot_fit_pauses_the_run_at_once(begin, resume, finish, model, cap, submitted):
     rows = [row * 300 for row in ROWS]

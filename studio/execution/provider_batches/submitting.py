@@ -1,7 +1,7 @@
 """Makes provider batches of a family's unsent requests. The owner of its top run does so when nothing else can move."""
 
 from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from django.db import connection as database
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from runtime.backoff import backoff
@@ -22,6 +23,7 @@ from runtime.models.batch_forms import limits_of, line
 from runtime.models.batched import ASK_AGAIN, body_of
 from runtime.models.loading import load_prices
 from runtime.models.prices import usage_of
+from runtime.models.tokens import Tokens
 from runtime.usage import NO_USAGE, Caps, Usage
 from studio.connections.models import StoredConnection
 from studio.execution.leases import Lease
@@ -41,6 +43,8 @@ Stage, Ending = ProviderBatch.Stage, ProviderBatch.Ending
 READ_AT_ONCE, ASSIGNED_AT_ONCE = 200, 1000
 UPLOAD_TRIES = MOST_UNCONFIRMED = 3
 ANSWERS_MEASURED, ANSWER_MARGIN = 200, 1.2
+# What a cap allows for a row's answer while nothing tells its size. A batch cannot be stopped at the cap.
+LONG_ANSWER_TOKENS = 4000
 AT_CAP = "The run has reserved all that it may, and its other requests would pass its cap. Resume it with a higher one."
 
 _REQUESTS = BatchRequest._meta.db_table
@@ -186,7 +190,7 @@ class Submitter:
         reserved, unassigned = NO_USAGE, list[tuple[int, Sequence[Row]]]()
         async with aclosing(self._lines(first)) as lines:
             async for rows, answer_tokens in lines:
-                body, tokens = body_of([row.content for row in rows], answer_tokens)
+                body, tokens, is_guess = body_of([row.content for row in rows], answer_tokens)
                 text, usage = (
                     line(custom_id(batch, batch.lines + 1), body),
                     usage_of(connection, batch.model, tokens, tier="batch"),
@@ -194,7 +198,12 @@ class Submitter:
                 is_full = batch.lines == limits.lines or file.tell() + len(text) > limits.size
                 if batch.lines and (is_full or (room and batch.queued_tokens + tokens.prompt > room)):
                     break
-                if control.caps.reached_by(control.usage + control.reserved + reserved + usage):
+                held, likely = control.reserved + reserved, usage
+                if is_guess and control.caps != Caps():
+                    long = Tokens(tokens.prompt, LONG_ANSWER_TOKENS * len(rows), estimated=True)
+                    usage = usage_of(connection, batch.model, long, tier="batch")
+                # One line may go by itself to show the size, as one ordinary call would.
+                if control.caps.reached_by(control.usage + held + (usage if held.total_tokens else likely)):
                     draft.is_capped = True
                     break
                 file.write(text)
@@ -329,19 +338,15 @@ def _after(fault: BatchFault, batch: ProviderBatch) -> dict[str, Any]:
 
 
 def _answer_tokens(like: BatchRequest) -> int | None:
-    """For each row, in that step's latest lines, or else in the flow's latest runs, such as its trial."""
-    earlier = BatchRequest.objects.filter(run=like.run_id, node=like.node, state=BatchRequest.State.READ, slot=0)
-    places = earlier.exclude(batch=None).values_list("batch", "line", "rows")[:ANSWERS_MEASURED]
-    tokens = rows = 0
-    for batch, number, count in places:
-        with suppress(BatchLine.DoesNotExist):
-            tokens += (
-                BatchLine.objects.only("completion_tokens")
-                .get(batch=batch, number=number, status=200)
-                .completion_tokens
-            )
-            rows += count
-    each = tokens / rows if rows else latest_answer_tokens(like.run.flow_id, like.node, like.model)
+    """For each row, in that step's latest lines in any run of the family, or else in the flow's latest runs."""
+    flow = like.run.flow_id
+    step = {"run__flow": flow, "node": like.node, "model": like.model}
+    lines = BatchRequest.objects.filter(batch__run=like.root, batch__ending=Ending.RAN, slot=0, pays=True, **step)
+    answer = BatchLine.objects.filter(batch=OuterRef("batch"), number=OuterRef("line"), status=200)
+    answered = lines.annotate(tokens=Subquery(answer.values("completion_tokens"))).filter(tokens__isnull=False)
+    sizes = list(answered.order_by("-pk").values_list("tokens", "rows")[:ANSWERS_MEASURED])
+    tokens, rows = sum(each[0] for each in sizes), sum(each[1] for each in sizes)
+    each = tokens / rows if rows else latest_answer_tokens(flow, like.node, like.model)
     return None if each is None else int(each * ANSWER_MARGIN) + 1
 
 

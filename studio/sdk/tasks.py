@@ -84,6 +84,11 @@ class Task:
             from graph.packing import MOST_ROWS_PER_CALL
 
             arguments.check_number("rows_per_call", self.rows_per_call, 1, MOST_ROWS_PER_CALL)
+        if self.tier == "batch":
+            raise ValueError(
+                'A Task takes only tier="flex", since a script cannot wait a day for a provider\'s batch. '
+                'Set "tier": "batch" in a flow document, and run that with run_flow(..., record=True).'
+            )
         if self.tier is not None:
             arguments.check_choice("tier", self.tier, "flex")
         arguments.check_paths(output_file=self.output_file, input_file=self.input_file)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 from django.db import DatabaseError, OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from graph.problems import Refusal
@@ -58,6 +59,11 @@ class NoLongerDue(Exception):
 def next_time(trigger: Trigger, now: datetime) -> datetime | None:
     is_timed = trigger.enabled and trigger.kind == Trigger.Kind.SCHEDULE
     return next(times_after(now, trigger.cron, trigger.time_zone), None) if is_timed else None
+
+
+def at_fault(triggers: QuerySet[Trigger]) -> QuerySet[Trigger]:
+    """One that waits for a provider's batch needs nobody."""
+    return triggers.exclude(fault="").exclude(fault__endswith=AT_PROVIDER.partition("{}")[2])
 
 
 def fire_due(now: datetime) -> None:

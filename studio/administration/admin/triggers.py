@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -17,7 +18,7 @@ from studio.routes.triggers.serializers import NewTriggerSerializer
 from studio.runs.models import Run
 from studio.triggers.editing import change, check, new_address
 from studio.triggers.models import Trigger
-from studio.triggers.schedules import in_words
+from studio.triggers.schedules import at_fault, in_words
 from studio.workspaces.models import setup_lock
 
 ROW_CHOICES = [(True, "Only new and changed rows"), (False, "Every row, each time")]
@@ -94,11 +95,21 @@ class TriggerForm(RuledForm):
         self.cleaned_data["asked"] = self.instance.asked
 
 
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("at fault", "At fault")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Trigger]) -> QuerySet[Trigger]:
+        return at_fault(queryset) if self.value() else queryset
+
+
 @admin.register(Trigger)
 class TriggerAdmin(Page):
     form = TriggerForm
     list_display = ["__str__", "workspace", "enabled", "when", "next_at", "fault", "runs"]
-    list_filter = ["kind", "enabled", "workspace"]
+    list_filter = ["kind", "enabled", StateFilter, "workspace"]
     search_fields = ["flow__name"]
     readonly_fields = ["next_at", "fault"]
     fieldsets = [

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple, get_args
 
 from runtime.usage import PICODOLLARS, Usage
 
-Way = Literal["reuse", "identical", "rows_per_call", "tier", "cache"]
+Way = Literal["reuse", "identical", "rows_per_call", "tier", "cache", "batch"]
 """In the order in which they apply. Each saves on what those before it have left, so that their figures add up."""
-WAYS: tuple[Way, ...] = get_args(Way)
+WAYS: tuple[Way, ...] = tuple(way for way in get_args(Way) if way != "batch")
+"""Those that a run reports. "batch" is a row's note of its line's discounts, which a run counts with its cost."""
 
 
 class Saving(NamedTuple):

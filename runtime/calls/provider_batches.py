@@ -45,6 +45,8 @@ class Stored:
     rows: int = 1
     pays: bool = True
     """False if the line was sent for another row, or by another run."""
+    is_taken_over: bool = False
+    """It was sent by another family of runs."""
     all_refused: bool = False
     """So was every other line of its batch."""
     has_paused: bool = False

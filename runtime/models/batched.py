@@ -24,6 +24,7 @@ from runtime.models.replies import Reply
 from runtime.models.request import GUESSED_ANSWER_TOKENS, Request, Wording
 from runtime.models.tokens import Tokens, billed_cost, count, estimate, tokens_in
 from runtime.records import Made
+from runtime.saved import Way
 from runtime.tally import Tally
 from runtime.usage import NO_USAGE, Usage
 
@@ -137,6 +138,8 @@ class Asking:
             answer = own
         if answer is not None and not stored.pays:
             attempt.inner_calls = Tally.of_result(Made(share), reused=True)
+            if stored.is_taken_over:
+                attempt.note_saving("reuse", share, calls=1)
         return answer
 
     async def _note_packing(self, stored: Stored, request: Request, share: Usage, *, is_answered: bool) -> None:
@@ -169,10 +172,9 @@ class Asking:
                 raise StepError(message, cause=f"model server error {TOO_MANY}")
         check_completion(reply, connection, request.message)
         tokens = tokens_in(reply, stored.usage.prompt_tokens)
-        if stored.pays and billed_cost(reply) is None:
-            await load_prices(connection)
-            for way, saved in savings_of(connection, request.model, tokens, "batch").items():
-                self.attempt.note_saving(way, shares_of(saved, stored.rows)[stored.slot])
+        await load_prices(connection)
+        for saved in discounts_of(connection, request.model, reply, stored.usage).values():
+            self.attempt.note_saving("batch", shares_of(saved, stored.rows)[stored.slot])
         return await answer_in(self.attempt, connection, request, reply, tokens)
 
     async def _leaves_out_a_field(self, terms: Terms, request: Request, reply: Reply, *, may_guess: bool) -> bool:
@@ -226,6 +228,13 @@ def body_of(contents: Sequence[Any], answer_tokens: int | None = None) -> tuple[
         body, most = request.encode(Wording(**first["wording"])).around_pictures[0], request.max_tokens
     answers = answer_tokens * len(contents) if answer_tokens else most or GUESSED_ANSWER_TOKENS * len(contents)
     return body, Tokens(estimate(len(body)), answers, estimated=True), not (answer_tokens or most)
+
+
+def discounts_of(connection: Connection, model: str, reply: Reply, billed: Usage) -> dict[Way, Usage]:
+    """By how much a line cost less than an ordinary call. That is unknown where the server names the cost."""
+    if not billed.total_tokens or billed_cost(reply) is not None:
+        return {}
+    return savings_of(connection, model, tokens_in(reply, billed.prompt_tokens), "batch")
 
 
 def billed_for(connection: Connection, model: str, reply: Reply, guessed_prompt: int) -> Usage:

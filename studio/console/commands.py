@@ -200,7 +200,7 @@ class RunCommand(StudioCommand):
             lines.append(f"  {run.usage.total_tokens:,} tokens, cost {cost_text(run.cost)}{estimated}")
         if run.has_reused and (made := run.made.usage).total_tokens:
             lines.append(f"  Its results took {made.total_tokens:,} tokens to make, and cost {cost_text(made.cost)}")
-        lines += (f"  {line}" for line in saving_summaries(run.saved))
+        lines += (f"  {line}" for line in saving_summaries(run.all_saved))
         if files := RunFile.objects.filter(run=run).count():
             lines.append(f"  {files:,} saved in {settings.MEDIA_ROOT / run_folder(run.pk)}")
         program = "python manage.py" if sys.argv[0].endswith("manage.py") else "loopstudio"

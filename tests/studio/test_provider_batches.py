@@ -12,6 +12,7 @@ from django.utils import timezone
 from graph.validator import validate
 from runtime.catalogue import catalogue
 from runtime.models.batch_forms import BatchLimits
+from studio.administration.overview import figures
 from studio.connections.models import StoredConnection
 from studio.execution import lifecycle
 from studio.execution.provider_batches import collecting, requests, submitting
@@ -19,7 +20,7 @@ from studio.notifications.models import Notice, Notification
 from studio.operations.deletion import connection_uses
 from studio.operations.retention.pruning import Pruning
 from studio.runs.models import BatchRequest, Iteration, ProviderBatch, Run
-from studio.sdk import RunError, run_flow
+from studio.sdk import RunError, Task, run_flow
 from studio.triggers.models import Trigger
 from studio.triggers.schedules import fire_due
 from studio.workspaces.models import Workspace
@@ -374,6 +375,30 @@ def test_a_run_that_reuses_waits_for_what_an_earlier_run_has_at_the_provider(beg
     assert (finish(first)["output"], len(model.batches)) == (["re: a", "re: a", "re: b"], 2)
 
 
+def saved_by(run):
+    return {each["way"]: (each["calls"], pytest.approx(each["cost"])) for each in run["saved"]}
+
+
+def test_a_failed_run_has_saved_on_all_it_paid_for_and_its_retry_on_what_it_took_over(
+    begin, finish, commands, model, monkeypatch
+):
+    monkeypatch.setenv("LOOPSTUDIO_MODEL", "gpt-4o-mini")
+    model.answer, usual = lambda prompt: Reply(400, "No") if prompt == "a" else "fine", model.answer
+    run = finish(begin(later(loop={"on_error": "stop", "concurrency": 2})))
+    assert (run["status"], saved_by(run)) == ("failed", {"tier": (0, run["cost"])})
+    model.answer = usual
+    retry = finish(commands.retry(run))
+    assert saved_by(retry) == {"reuse": (5, run["cost"]), "tier": (0, run["cost"] / 5)}
+
+
+def test_children_that_share_a_batchs_lines_save_on_each_line_once(begin, finish, commands, model, monkeypatch):
+    monkeypatch.setenv("LOOPSTUDIO_MODEL", "gpt-4o-mini")
+    step = llm("ask", "{{ word }}", tier="batch", share_identical=True)
+    commands.publish("Child", flow(step, inputs={"word": "text"}))
+    run = finish(begin(each(subflow("child", "Child", word="{{ item }}"), concurrency=4), rows=["a", "b"] * 3))
+    assert saved_by(run) == {"identical": (4, 2 * run["cost"]), "tier": (0, run["cost"])}
+
+
 def numbered(model):
     numbers = count()
     model.answer = lambda prompt: f"{prompt} #{next(numbers)}"
@@ -493,6 +518,8 @@ def test_it_is_refused_where_it_cannot_work(commands, model, capfd):
     assert "one row at a time" in json.dumps(commands.json("batch", commands.file(flow(step)), commands.file([{}])))
     with pytest.raises(RunError, match="record=True"):
         run_flow(later(), {"rows": ROWS})
+    with pytest.raises(ValueError, match="flow document"):
+        Task("Say hello", tier="batch")
     assert model.batches == model.prompts == []
 
 
@@ -539,3 +566,7 @@ def test_a_schedule_that_waits_for_its_last_runs_provider_says_so_and_raises_no_
         0,
         1,
     )
+    assert {each["label"]: each["count"] for each in figures()}["triggers at fault"] == "0"
+    Run.objects.update(status="paused")
+    fire_due(trigger.next_at)
+    assert {each["label"]: each["count"] for each in figures()}["triggers at fault"] == "1"

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -20,9 +20,10 @@ from graph.values import quote
 from runtime.connections import Connection
 from runtime.models.batch_api import BatchApi, BatchFault, Gone, batch_api
 from runtime.models.batch_forms import Batch, Outcome
-from runtime.models.batched import billed_for
+from runtime.models.batched import billed_for, discounts_of
 from runtime.models.loading import load_prices
 from runtime.models.packing import shares_of
+from runtime.saved import Saved, Saving, Way, plus, total
 from runtime.usage import NO_USAGE, Usage
 from studio.connections.models import StoredConnection, environment_default
 from studio.execution import lifecycle
@@ -60,6 +61,14 @@ UNREACHABLE = "The provider's batch has been out of reach for a day."
 class NoConnection(BatchFault):
     def __init__(self, message: str) -> None:
         super().__init__(message, may_have_happened=False, is_lasting=True)
+
+
+class Collected(NamedTuple):
+    line: BatchLine
+    discounts: dict[Way, Usage]
+
+    def saved(self, slot: int = 0, rows: int = 1) -> Saved:
+        return {way: Saving.of(shares_of(each, rows)[slot], 0) for way, each in self.discounts.items()}
 
 
 def custom_id(batch: ProviderBatch, number: int) -> str:
@@ -195,11 +204,13 @@ class Collection:
         await load_prices(connection)
         stored = await self._work(lambda: set(BatchLine.objects.filter(batch=batch).values_list("number", flat=True)))
         wanted = (custom_id(batch, number) for number in range(1, batch.lines + 1) if number not in stored)
-        lines, size = list[BatchLine](), 0
+        lines, size = list[Collected](), 0
         try:
             async with aclosing(api.results(state, wanted)) as outcomes:
                 async for outcome in outcomes:
-                    lines.append(line := _line_of(batch, connection, outcome))
+                    line, reply = _line_of(batch, connection, outcome), outcome.reply
+                    discounts = discounts_of(connection, batch.model, reply, line.usage) if reply else {}
+                    lines.append(Collected(line, discounts))
                     if (size := size + len(line.text)) > BYTES_AT_ONCE or len(lines) == LINES_AT_ONCE:
                         await self._work(_store_lines, batch, lines)
                         lines, size = [], 0
@@ -312,29 +323,34 @@ def _line_of(batch: ProviderBatch, connection: Connection, outcome: Outcome) -> 
 
 
 @transaction.atomic
-def _store_lines(batch: ProviderBatch, lines: Sequence[BatchLine]) -> None:
+def _store_lines(batch: ProviderBatch, lines: Sequence[Collected]) -> None:
     lock_family(batch.run_id)
-    numbers = [line.number for line in lines]
+    numbers = [each.line.number for each in lines]
     known = set(BatchLine.objects.filter(batch=batch, number__in=numbers).values_list("number", flat=True))
-    new = [line for line in lines if line.number not in known]
-    BatchLine.objects.bulk_create(new)
+    new = [each for each in lines if each.line.number not in known]
+    BatchLine.objects.bulk_create(each.line for each in new)
     paying = BatchRequest.objects.filter(batch=batch, line__in=numbers, pays=True).exclude(run=batch.run_id)
     children: defaultdict[int, list[Sequence[Any]]] = defaultdict(list)
     for number, *share in paying.values_list("line", "run", "slot", "rows"):
         children[number].append(share)
     spent: defaultdict[uuid.UUID, Usage] = defaultdict(Usage)
-    for line in new:
-        for run_id, slot, rows in children[line.number]:
-            spent[run_id] += shares_of(line.usage, rows)[slot]
-    _add_usage([batch.run_id], sum((line.usage for line in new), NO_USAGE))
+    saved: defaultdict[uuid.UUID, Saved] = defaultdict(dict)
+    for each in new:
+        for run_id, slot, rows in children[each.line.number]:
+            spent[run_id] += shares_of(each.line.usage, rows)[slot]
+            saved[run_id] = plus(saved[run_id], each.saved(slot, rows))
+    _add_usage([batch.run_id], sum((each.line.usage for each in new), NO_USAGE), total(each.saved() for each in new))
     for run_id, usage in spent.items():
-        _add_usage([run_id, *Run.objects.only("ancestry").get(pk=run_id).ancestors[1:]], usage)
+        _add_usage([run_id, *Run.objects.only("ancestry").get(pk=run_id).ancestors[1:]], usage, saved[run_id])
     ProviderBatch.objects.filter(pk=batch.pk, stage=Stage.SUBMITTED).update(due_at=_next_poll(batch))
 
 
-def _add_usage(runs: list[uuid.UUID], usage: Usage) -> None:
+def _add_usage(runs: list[uuid.UUID], usage: Usage, saved: Saved) -> None:
     added = {name: F(name) + getattr(usage, name) for name in SPENDING}
     Run.objects.filter(pk__in=runs).update(**added, tokens_estimated=usage.estimated or F("tokens_estimated"))
+    if saved:
+        for run_id, so_far in Run.objects.filter(pk__in=runs).values_list("pk", "saved_by_batches"):
+            Run.objects.filter(pk=run_id).update(saved_by_batches=plus(so_far, saved))
 
 
 def _were_all_refused(batch: ProviderBatch) -> bool:

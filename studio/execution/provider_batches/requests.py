@@ -55,9 +55,9 @@ _LEAVE = (
     "WHERE run_id = %s AND node = %s AND path BETWEEN %s AND %s AND state = 'waiting'"
 )
 _WITH_OUTCOME = (
-    'SELECT r.id, r.state, r.key, r.terms, r.slot, r."rows", r.pays, r.batch_id, b.stage, b.ending, b.reason, '
-    "b.all_refused, b.has_paused, l.status, l.text, l.is_cancelled, l.prompt_tokens, l.completion_tokens, l.cost, "
-    f"l.tokens_estimated FROM {_REQUESTS} r LEFT JOIN {_BATCHES} b ON b.id = r.batch_id "
+    'SELECT r.id, r.state, r.key, r.terms, r.slot, r."rows", r.pays, r.batch_id, b.run_id, b.stage, b.ending, '
+    "b.reason, b.all_refused, b.has_paused, l.status, l.text, l.is_cancelled, l.prompt_tokens, l.completion_tokens, "
+    f"l.cost, l.tokens_estimated FROM {_REQUESTS} r LEFT JOIN {_BATCHES} b ON b.id = r.batch_id "
     f"LEFT JOIN {_LINES} l ON l.batch_id = r.batch_id AND l.number = r.line WHERE "
 )
 _OWN = f"{_WITH_OUTCOME} r.run_id = %s AND r.node = %s AND r.path = %s ORDER BY r.id DESC LIMIT 1"
@@ -101,7 +101,7 @@ class DatabaseBatches:
         row = await for_run(self._lease, _first, _OWN, [self._ids[0], node, path_key(path)])
         if row is None or row[1] == State.READ:
             return None
-        stored = _as_stored(row)
+        stored = _as_stored(row, self._run.root_id)
         if row[1] == State.LEFT:
             if stored.key != key or not stored.batch:
                 return None
@@ -149,7 +149,7 @@ class DatabaseBatches:
         free = found.filter(Q(is_answered) | is_coming, ~Exists(same.filter(is_used)))
         request = (free.filter(is_of_peers).first() if search.shared_as else None) or free.first()
         row = request and _first(f"{_WITH_OUTCOME} r.id = %s", [request.pk])
-        return (request, _as_stored(row, pays=False)) if request and row else None
+        return (request, _as_stored(row, run.root_id, pays=False)) if request and row else None
 
     def _take(self, request: BatchRequest, search: Search) -> bool:
         """The database does not know yet what the last few rows have taken."""
@@ -248,8 +248,8 @@ def _first(query: str, values: Sequence[Any]) -> Sequence[Any] | None:
         return row
 
 
-def _as_stored(row: Sequence[Any], *, pays: bool = True) -> Stored:
-    _, _, key, terms, slot, rows, is_payer, batch, stage, ending, reason, all_refused, has_paused, *line = row
+def _as_stored(row: Sequence[Any], root: uuid.UUID, *, pays: bool = True) -> Stored:
+    _, _, key, terms, slot, rows, is_payer, batch, sender, stage, ending, reason, all_refused, has_paused, *line = row
     status, text, is_cancelled, prompt_tokens, completion_tokens, cost, is_estimated = line
     terms = json.loads(terms)
     if not (pays := pays and bool(is_payer)):
@@ -258,6 +258,7 @@ def _as_stored(row: Sequence[Any], *, pays: bool = True) -> Stored:
     if status:
         usage = Usage(prompt_tokens, completion_tokens, cost, bool(is_estimated))
         found = {"status": status, "text": json.loads(text), "usage": usage, "slot": slot, "rows": rows, "pays": pays}
+        found["is_taken_over"] = uuid.UUID(str(sender)) != root
         # Whether all were refused is known only at the end.
         is_known = status == 200 or stage not in OPEN
         return replace(stored, state="replied", all_refused=bool(all_refused), **found) if is_known else stored

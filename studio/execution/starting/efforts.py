@@ -16,7 +16,7 @@ from runtime.connections.choice import Unavailable
 from runtime.models.examples import written_examples
 from runtime.models.tokens import estimate
 from runtime.records import Made
-from runtime.saved import Saving, Way, savings_in
+from runtime.saved import Saving, Way
 from runtime.steps.email import Email
 from runtime.steps.llm import Llm
 from runtime.tally import Tally
@@ -31,7 +31,7 @@ from studio.workspaces.models import Workspace
 MOST_CALLS = 20_000
 MEASURED_CALLS = 50
 RECENT_RUNS = 10
-DISCOUNTS: tuple[Way, ...] = "tier", "cache"
+DISCOUNTS: tuple[Way, ...] = "tier", "batch", "cache"
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,9 @@ def efforts_of(run: Run, nodes: Mapping[str, PlanNode], most: int = MOST_CALLS) 
         step = unpack_step(first) if first and not own.attempts else own
         if made := own.made or step.made:
             sizes = tuple(each.rows_in_call for each in step.attempts if each.usage.total_tokens) or (0,)
-            saved = savings_in(step.saved or {})
-            tier, cache = (saved.get(way, Saving()).cost or 0 for way in DISCOUNTS)
+            saved = step.saved or {}
+            flex, batch, cache = (Saving(*saved.get(way, ())).cost or 0 for way in DISCOUNTS)
+            tier = flex + batch
             yield Effort(nodes[name], path[:WIDTH], made.usage, made.seconds, path, sizes, tier, cache, own.shared)
 
     sent = PendingCallRow.objects.filter(run=run, node__in=nodes).order_by("path")

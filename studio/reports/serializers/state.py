@@ -114,7 +114,7 @@ class RunStateSerializer(serializers.Serializer[Any]):
     def get_saved(self, run: Run) -> list[dict[str, Any]]:
         return [
             {"way": way, "calls": each.calls, "tokens": each.tokens, "cost": each.cost, "estimated": each.estimated > 0}
-            for way, each in savings_in(run.saved).items()
+            for way, each in savings_in(run.all_saved).items()
         ]
 
     def get_warnings(self, run: Run) -> list[str]:

@@ -11,6 +11,7 @@ from graph.batches import Batch
 from graph.cells import Notation
 from runtime.records import Made
 from runtime.samples import Sampling
+from runtime.saved import Saved, plus
 from runtime.services import Trial
 from runtime.tally import Tally
 from runtime.usage import Caps, Usage
@@ -117,6 +118,7 @@ class Run(models.Model):
     unchanged_rows = JsonText(default=dict, help_text="For each loop that it compares, how many items are unchanged")
     tally = JsonText(default=list, help_text="Its calls, and what their results took to make: see `runtime/tally.py`")
     saved = JsonText(default=dict, help_text="What it did not have to spend, by the way: see `runtime/saved.py`")
+    saved_by_batches = JsonText(default=dict, help_text="The same for its lines' discounts, read by a row or not")
     in_flight = JsonText(default=dict, help_text="What the items that are running have done so far")
     prompt_tokens = models.PositiveBigIntegerField(default=0)
     completion_tokens = models.PositiveBigIntegerField(default=0)
@@ -169,6 +171,10 @@ class Run(models.Model):
         """Without the columns that can be large."""
         large = ("inputs", "edits", "steps", "output", "variables", "in_flight", "flow__draft", "version__document")
         return cls.objects.select_related("flow", "version", "started_by").defer(*large)
+
+    @property
+    def all_saved(self) -> Saved:
+        return plus(self.saved, self.saved_by_batches)
 
     @property
     def usage(self) -> Usage:

@@ -44,7 +44,6 @@ NEEDS = {
         GET runs/<pk>/iterations/ runs/<pk>/rows/ runs/<pk>/item/ runs/<pk>/steps/ runs/<pk>/trail/ runs/<pk>/map/
         GET runs/<pk>/remaining/ runs/<pk>/failures/ runs/<pk>/failed-calls/ runs/<pk>/insight/ runs/<pk>/compare/
         GET runs/<pk>/unconfirmed-mails/
-        POST runs/<pk>/finish-now/
         GET runs/<pk>/output/ runs/<pk>/variables/ runs/<pk>/steps/<node>/output/
         GET runs/<pk>/corrections/ runs/<pk>/corrections/cell/ runs/<pk>/score/
         GET runs/<pk>/value/ runs/<pk>/value/export/ runs/<pk>/order/
@@ -66,6 +65,7 @@ NEEDS = {
         POST,PUT,DELETE flows/<pk>/attachments/<input>/ flows/<pk>/variants/
         POST flows/<pk>/attachments/<input>/preview/ flows/<pk>/attachments/<input>/copy/
         POST runs/<pk>/pause/ runs/<pk>/resume/ runs/<pk>/cancel/ runs/<pk>/retry/ runs/<pk>/unconfirmed-mails/
+        POST runs/<pk>/finish-now/
         PUT,PATCH,DELETE runs/<pk>/edit/
         PATCH,DELETE runs/<pk>/columns/
         POST runs/<pk>/corrections/

@@ -475,6 +475,12 @@ def test_long_answers_stay_within_a_cap(begin, finish, commands, model, known_fr
     assert sizes == ([4, 1] if known_from == "a trial" else [2, 2, 1])
 
 
+def test_a_cap_shortens_the_first_packed_line_until_it_has_shown_the_size(begin, finish, model):
+    model.answer = packed()
+    run = finish(begin(later(rows_per_call=6), "--max-tokens", "15000"))
+    assert (run["output"], list(map(rows_of, model.batches))) == (REPLIES, [[ROWS[:3]], [ROWS[3:]]])
+
+
 @pytest.mark.parametrize("cap, submitted", [(50, 0), (250, 2)])
 def test_a_cap_that_the_rest_cannot_fit_pauses_the_run_at_once(begin, resume, finish, model, cap, submitted):
     rows = [row * 300 for row in ROWS]

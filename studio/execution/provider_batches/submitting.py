@@ -189,22 +189,15 @@ class Submitter:
             return draft
         reserved, unassigned = NO_USAGE, list[tuple[int, Sequence[Row]]]()
         async with aclosing(self._lines(first)) as lines:
-            async for rows, answer_tokens in lines:
-                body, tokens, is_guess = body_of([row.content for row in rows], answer_tokens)
-                text, usage = (
-                    line(custom_id(batch, batch.lines + 1), body),
-                    usage_of(connection, batch.model, tokens, tier="batch"),
-                )
+            async for wanted, answer_tokens in lines:
+                fitted = self._fit(draft, wanted, answer_tokens, control.reserved + reserved)
+                if fitted is None:
+                    draft.is_capped = True
+                    break
+                rows, body, tokens, usage = fitted
+                text = line(custom_id(batch, batch.lines + 1), body)
                 is_full = batch.lines == limits.lines or file.tell() + len(text) > limits.size
                 if batch.lines and (is_full or (room and batch.queued_tokens + tokens.prompt > room)):
-                    break
-                held, likely = control.reserved + reserved, usage
-                if is_guess and control.caps != Caps():
-                    long = Tokens(tokens.prompt, LONG_ANSWER_TOKENS * len(rows), estimated=True)
-                    usage = usage_of(connection, batch.model, long, tier="batch")
-                # One line may go by itself to show the size, as one ordinary call would.
-                if control.caps.reached_by(control.usage + held + (usage if held.total_tokens else likely)):
-                    draft.is_capped = True
                     break
                 file.write(text)
                 reserved += usage
@@ -213,12 +206,35 @@ class Submitter:
                 if len(unassigned) * len(rows) >= ASSIGNED_AT_ONCE:
                     await self._work(self._assign, batch, unassigned)
                     unassigned = []
+                if len(rows) < len(wanted):
+                    draft.is_capped = True
+                    break
         if batch.lines:
             batch.prompt_tokens, batch.completion_tokens = reserved.prompt_tokens, reserved.completion_tokens
             batch.cost = reserved.cost
             await self._work(self._assign, batch, unassigned)
             control.reserved += replace(reserved, estimated=True)
         return draft
+
+    def _fit(
+        self, draft: Draft, rows: list[Row], answer_tokens: int | None, held: Usage
+    ) -> tuple[list[Row], bytes, Tokens, Usage] | None:
+        """The rows of a line that the caps allow beside what is `held`, its body and tokens, and what it reserves."""
+        caps, spent = self._control.caps, self._control.usage + held
+        price = partial(usage_of, draft.connection, draft.batch.model, tier="batch")
+        while True:
+            body, tokens, is_guess = body_of([row.content for row in rows], answer_tokens)
+            usage = likely = price(tokens)
+            if is_guess and caps != Caps():
+                usage = price(Tokens(tokens.prompt, LONG_ANSWER_TOKENS * len(rows), estimated=True))
+            if not caps.reached_by(spent + usage):
+                return rows, body, tokens, usage
+            if held.total_tokens or not is_guess:
+                return None
+            if len(rows) == 1:
+                # It goes by itself to show the size, as one ordinary call would.
+                return None if caps.reached_by(spent + likely) else (rows, body, tokens, usage)
+            rows = rows[: len(rows) // 2]
 
     def _id_of(self, connection: Connection) -> str:
         if connection.from_environment:

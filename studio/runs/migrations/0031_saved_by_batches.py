@@ -6,7 +6,7 @@ from django.db import migrations
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0029_runner"),
+        ("runs", "0030_campaign"),
     ]
 
     operations = [

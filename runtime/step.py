@@ -1,6 +1,6 @@
 """The base of every kind that can run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from graph.kinds import Kind
@@ -114,6 +114,8 @@ class AtMostOnce(Step):
         """An earlier output, marked as not being what the step would do now."""
         raise NotImplementedError
 
-    def doubt(self, doubt: Doubt, output: Any, error: StepError | None = None) -> StepError:
+    def doubt(
+        self, doubt: Doubt, output: Any, error: StepError | None = None, *, differing: Sequence[str] = ()
+    ) -> StepError:
         """Says why a person must decide. `error` is what has just kept the outcome from being known."""
         raise NotImplementedError

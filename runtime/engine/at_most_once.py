@@ -1,5 +1,6 @@
 """Runs a step whose effect must not happen twice. One that may have happened fails its row, and is left to a person."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +20,9 @@ from runtime.step import AtMostOnce
 
 
 class AtMostOnceRun(RecordedStepRun):
-    __slots__ = ("_handover", "_mail", "_reached", "_row")
+    __slots__ = ("_handover", "_ignored", "_mail", "_reached", "_row")
     _handover: Handover | None
+    _ignored: Sequence[str]
     _mail: Outgoing
     _reached: frozenset[str]
     _row: MailRow
@@ -60,8 +62,8 @@ class AtMostOnceRun(RecordedStepRun):
         wanted = self._wanted = await self._want(node.id, Sort.EFFECT, place)
         key = request_key(finder.reuse.flow, self.step.info.name, [to, *place])
         words = await unblocked(ordered_digest, words)
-        self._mail = Outgoing(ordered_digest([to, copied, words]), words, frozenset(to), key)
         self._reached = frozenset((*to, *copied))
+        self._mail = Outgoing(ordered_digest([to, copied, words]), words, frozenset(to), self._reached, key)
         # In a loop's further attempt, the record at this place may be another row's.
         known = await engine.journal.call(node.id, frame.path) if frame.replaying and not frame.repeated else None
         if known:
@@ -75,7 +77,7 @@ class AtMostOnceRun(RecordedStepRun):
         sent = self._in_memory.get(frame.path)
         verdict = Give(sent) if sent else await rules.verdict(wanted, self._row, self._mail)
         if isinstance(verdict, Give):
-            return self._give(verdict.mail)
+            return self._give(verdict, rules.since)
         if verdict.unsent:
             self._result_id, self._idempotency_key = verdict.unsent.id, verdict.unsent.output["idempotency_key"]
         if isinstance(verdict, Hold):
@@ -85,6 +87,7 @@ class AtMostOnceRun(RecordedStepRun):
     async def _send(self, verdict: Send) -> None:
         engine, node = self.engine, self.node
         self.step, self._reached = self._effect.without(verdict.reached), self._reached | verdict.reached
+        self._ignored = verdict.ignored
         await self._check_corrections()
         engine.before_call(node, self._wanted)
         await self._attempts()
@@ -99,12 +102,13 @@ class AtMostOnceRun(RecordedStepRun):
         """A run that is not recorded has no results to look in when a loop around the step tries again."""
         return {} if self.engine.finder.has_store else self.engine.context.caches[f"{self.node.id} handovers"]
 
-    def _give(self, result: Result) -> None:
-        row, handover = self._row, result.output.copy()
-        handover["row"], handover["step"] = row.mark, [self.node.id, self._wanted.claim.step]
-        handover["last_had"] = max(handover["last_had"], self.engine.finder.reuse.stamp)
+    def _give(self, verdict: Give, since: int) -> None:
+        row, result, handover = self._row, verdict.mail, verdict.mail.output.copy()
+        handover["row"], handover["last_had"] = row.mark, max(handover["last_had"], since)
         if handover["words"] == self._mail.words:
             handover["made_for"], handover["reviewed"] = row.mark, row.reviewed
+        elif verdict.has_same_data:
+            handover["made_for"] = row.mark
         result, self._idempotency_key = replace(result, output=handover), handover["idempotency_key"]
         if not is_in_doubt(handover):
             return self._take(result, self._idempotency_key)
@@ -112,11 +116,12 @@ class AtMostOnceRun(RecordedStepRun):
         self._note(result)
 
     def _hold(self, verdict: Hold) -> None:
-        was = verdict.earlier
+        was, self._ignored = verdict.earlier, verdict.earlier["ignored"]
         earlier = Content(request=was["request"], words=was["words"], reached=was["reached"], output=was["output"])
         handover = self._new_handover("held", self._effect.output(self.engine.services, self.idempotency_key()))
         handover["doubt"], handover["earlier"] = verdict.doubt, earlier
-        self._fail(self._effect.doubt(verdict.doubt, handover["output"]))
+        handover["differing"], handover["unread"] = list(verdict.differing), list(verdict.unread)
+        self._fail(self._effect.doubt(verdict.doubt, handover["output"], differing=verdict.differing))
         self._note(self._as_result(handover))
 
     async def _attempt(self, attempt: Attempt) -> Any:
@@ -157,7 +162,6 @@ class AtMostOnceRun(RecordedStepRun):
             reached=sorted(self._reached),
             output=output,
             idempotency_key=self.idempotency_key(),
-            step=[self.node.id, self._wanted.claim.step],
             row=self._row.mark,
             made_for=self._row.mark,
             reviewed=self._row.reviewed,
@@ -165,6 +169,9 @@ class AtMostOnceRun(RecordedStepRun):
             by_reusing_run=reuse.whole_flow,
             last_had=reuse.stamp,
             doubt="no answer",
+            differing=[],
+            unread=[],
+            ignored=list(self._ignored),
             earlier=None,
         )
 

@@ -4,25 +4,28 @@ silence, and where that cannot be known, a person decides.
 First the row's own mails are found. They went for this row, for one that is plainly the same, or for the one that it
 was before its cells were edited by hand. Each mail serves one row of a run. The first line that fits then decides:
 
-    The row has a key, cells that the mail is made from have changed, and this is a later run   It is sent
+    The words are others, the data behind them has changed, and this is a later run             It is sent
       and the very same mail has gone before, with another after it                             A person decides
     The very same mail has gone                                                                 That one is given
-    An address in `to` has not had the row's mail                                               It is sent there
+    The words are others and may be news, in a later run or for a further address               A person decides
+    An address has not had the row's mail                                                       It is sent there
     The words are others, and a person has approved them                                        A person decides
-    The words are others                                                                        The old one is given
+    The words are others: this is a retry, or only a step has been edited                       The old one is given
 
 A row without a mail of its own is sent one, unless its addresses have had a mail for a row that has left the list, and
-no key tells the two apart. If that mail or its cells were the same, or if this is a retry, a person decides.
+no key tells the two apart. If that mail or its data were the same, if the server never answered it, or if this is a
+retry, a person decides.
 """
 
 from collections import OrderedDict, defaultdict, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from graph.plan import PlanNode
 from runtime.calls.handovers import Doubt, Handover, RowMark
 from runtime.calls.results import Result, Scope
 from runtime.calls.reuse import ResultFinder, Wanted, first_id_before, stamp_of, step_digest
-from runtime.engine.mail_rows import MailRow, MailSources, values_in
+from runtime.engine.mail_rows import Change, Likeness, MailRow, MailSources, values_in
 
 # Of the mails to one address that share their words or a cell, a row is compared with so many that no row has taken.
 MOST_COMPARED = 20
@@ -36,6 +39,8 @@ class Outgoing:
     request: str
     words: str
     to: frozenset[str]
+    reached: frozenset[str]
+    """With those in `cc`."""
     key: str
     """Of its result, which is found by the addresses in `to`. Its call is found by the row."""
 
@@ -43,6 +48,8 @@ class Outgoing:
 @dataclass(frozen=True)
 class Give:
     mail: Result
+    has_same_data: bool = False
+    """Its words are others only because of an edit."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Send:
     """The addresses to leave out."""
     unsent: Result | None = None
     """The row's mail that was refused or held. This one takes its place and its Message-ID."""
+    ignored: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,8 @@ class Hold:
     doubt: Doubt
     earlier: Handover
     unsent: Result | None = None
+    differing: Sequence[str] = ()
+    unread: Sequence[str] = ()
 
 
 Verdict = Give | Send | Hold
@@ -67,6 +77,10 @@ def _has_gone(mail: Result) -> bool:
     return mail.output["handover"] in ("done", "unknown")
 
 
+def _is_unanswered(mail: Result) -> bool:
+    return bool(mail.output["handover"] == "unknown")
+
+
 @dataclass
 class _Inbox:
     """What other runs have sent to one set of addresses, latest first. That may be a mail for every row."""
@@ -74,7 +88,7 @@ class _Inbox:
     mails: list[Result]
     by_trait: dict[str, deque[Result]] = field(default_factory=lambda: defaultdict(deque))
     left_behind: dict[tuple[str, ...], deque[Result]] = field(default_factory=dict)
-    """For the rows inside those outer items: the mails of this job whose rows have left the list."""
+    """For the rows inside those outer items: the mails whose rows have left the list, of this job or unanswered."""
 
 
 class MailRules:
@@ -106,7 +120,7 @@ class MailRules:
         """A run that reuses nothing knows its own job's mails, and those that later runs have sent in its place."""
         handover: Handover = mail.output
         is_seen = handover["chain"] == self.finder.reuse.chain or (self._in_list and handover["by_reusing_run"])
-        return (self._takes_all or is_seen) and self._is_of_this_step(*handover["step"])
+        return (self._takes_all or is_seen) and self._is_of_this_step(*handover["row"]["step"])
 
     def _is_of_this_step(self, name: str, digest: str) -> bool:
         """The mails of a step that has gone from the flow count for any."""
@@ -114,6 +128,11 @@ class MailRules:
         if unchanged and name not in unchanged:
             return self._node.id in unchanged
         return name == self._node.id or name not in self._steps
+
+    def is_of_replaced_step(self, row: RowMark) -> bool:
+        """A step that has only been renamed, or only edited, is the same one."""
+        name, digest = row["step"]
+        return name != self._node.id and digest != self._steps[self._node.id]
 
     async def of_row(self, wanted: Wanted, item: str) -> list[Result]:
         """Those that were made or taken under that identity, or else under the row's outline."""
@@ -194,9 +213,10 @@ class _Case:
         if isinstance(verdict, Give) and (not unsent or verdict.mail.output["request"] == self._mail.request):
             return verdict
         if unsent and unsent.output["handover"] == "held":
-            return Hold(unsent.output["doubt"], unsent.output | unsent.output["earlier"], unsent)
+            held = unsent.output
+            return Hold(held["doubt"], held | held["earlier"], unsent, held["differing"], held["unread"])
         if unsent and self._is_very_mail(unsent) and not isinstance(verdict, Send):
-            return Send(unsent=unsent)
+            return Send(unsent=unsent, ignored=unsent.output["ignored"])
         return verdict if isinstance(verdict, Give) else replace(verdict, unsent=unsent)
 
     def _latest_first(self, mails: list[Result]) -> list[Result]:
@@ -222,7 +242,7 @@ class _Case:
             if theirs["whole"] == row.mark["whole"] or (self._has_identity(mail) and not shares_key):
                 certain.append(mail)
                 continue
-            like = await row.likeness(theirs, edited_from)
+            like = await row.likeness(theirs, edited_from, mail.output["ignored"])
             has_same_mail = like.has_same_sources or mail.output["words"] == self._mail.words
             if not (like.is_plainly_same or like.has_same_key) or await row.is_listed(theirs):
                 continue
@@ -242,40 +262,56 @@ class _Case:
         same = next(filter(self._is_very_mail, sent), None)
         if same is sent[0] or latest["handover"] == "unknown":
             return Give(sent[0])
-        has_other_words = latest["words"] != mail.words
-        may_send = row.has_key and has_other_words and latest["last_had"] < self._rules.since
-        if may_send and not (await row.likeness(latest["made_for"])).has_same_sources:
+        has_other_words, is_later = latest["words"] != mail.words, latest["last_had"] < self._rules.since
+        change = await row.change_since(latest["made_for"]) if has_other_words else Change(False, [])
+        if change.is_news and is_later:
             if not same:
-                return Send()
+                return Send(ignored=latest["ignored"])
             if not shares_key:
                 return Hold("changed back", same.output)
+        is_replaced = has_other_words and self._rules.is_of_replaced_step(latest["made_for"])
+        may_be_news = change.is_news or bool(change.unclear) or is_replaced
         if same:
-            return Give(same)
-        if not mail.to.issubset(latest["reached"]):
-            return Send(frozenset(latest["reached"]))
+            is_back = change.unclear and is_later and not shares_key
+            return Hold("changed back", same.output) if is_back else Give(same)
+        is_for_more = not mail.reached.issubset(latest["reached"])
+        # Once a further address has had these words, they pass for the row's.
+        if may_be_news and (is_later or is_for_more) and not mail.to.isdisjoint(latest["reached"]):
+            return Hold("another step" if is_replaced else "may be news", latest, differing=change.unclear)
+        if is_for_more:
+            return Send(frozenset(latest["reached"]), ignored=latest["ignored"])
         if has_other_words and row.reviewed not in ("", latest["reviewed"]):
             return Hold("approved anew", latest)
-        return Give(sent[0])
+        return Give(sent[0], has_same_data=not may_be_news)
 
     async def _first_mail(self, mails: list[Result], inbox: _Inbox) -> Send | Hold:
         """For a row that has had none."""
         rules, row = self._rules, self._row
-        of_this_job = await self._left_behind(inbox)
-        suspects: list[tuple[Doubt, Result]] = []
-        for mail in self._latest_first([*filter(_has_gone, mails), *of_this_job]):
+        alike: list[tuple[Doubt, Result, Likeness]] = []
+        others: list[tuple[Doubt, Result, Likeness]] = []
+        for mail in self._latest_first([*filter(_has_gone, mails), *await self._left_behind(inbox)]):
             theirs: Handover = mail.output
             like = await row.likeness(theirs["row"])
             if like.has_other_key or mail.key != self._mail.key or rules.finder.taken.get(mail.id):
                 continue
-            if like.has_same_sources or theirs["words"] == self._mail.words:
+            has_same_data = like.has_same_sources and not (await row.change_since(theirs["made_for"])).is_news
+            if has_same_data or theirs["words"] == self._mail.words:
                 if not await row.is_listed(theirs["row"]):
-                    suspects.insert(0, ("like a row that left", mail))
-            elif self._is_of_this_job(mail) and await row.is_listed(theirs["row"]) is False:
-                suspects.append(("in place of a row that left", mail))
-        for doubt, mail in suspects:
+                    alike.append(("like a row that left", mail, like))
+            elif self._holds_any_row(mail) and await row.is_listed(theirs["row"]) is False:
+                doubt: Doubt = (
+                    "no answer for a row that left" if _is_unanswered(mail) else "in place of a row that left"
+                )
+                others.append((doubt, mail, like))
+        # The nearest comes first, and of those the latest.
+        for doubt, mail, like in (*sorted(alike, key=lambda each: len(each[2].differing)), *others):
             if whole := await self._whole(mail):
-                return Hold(doubt, whole.output)
+                return Hold(doubt, whole.output, None, like.differing, like.unread)
         return Send()
+
+    def _holds_any_row(self, mail: Result) -> bool:
+        """Whatever its words, once its own row has left."""
+        return _is_unanswered(mail) or self._is_of_this_job(mail)
 
     def _is_of_this_job(self, mail: Result) -> bool:
         """Only a retry has such mails from another run."""
@@ -284,7 +320,7 @@ class _Case:
     async def _left_behind(self, inbox: _Inbox) -> list[Result]:
         outer = self._wanted.claim.items[:-1]
         if outer not in inbox.left_behind:
-            sent = (each for each in inbox.mails if _has_gone(each) and self._is_of_this_job(each))
+            sent = (each for each in inbox.mails if _has_gone(each) and self._holds_any_row(each))
             gone = [each for each in sent if await self._row.is_listed(each.output["row"]) is False]
             inbox.left_behind[outer] = deque(gone)
         return self._rules.untaken(inbox.left_behind[outer])

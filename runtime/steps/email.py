@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from email.headerregistry import Address
 from email.message import EmailMessage
 from pathlib import Path
@@ -43,12 +43,27 @@ DOUBTS: dict[Doubt, str] = {
     "in place of a row that left": "The address has had another mail, for a row that has left and may be this one.",
     "approved anew": "These words were approved, but the row has been mailed in others.",
     "changed back": "The row has had this very mail, and another since.",
+    "no answer for a row that left": "The address may have had a mail for a row that has left and may be this one. "
+    "The server never answered it.",
+    "may be news": "The row has been mailed in other words, and these may or may not hold new facts.",
+    "another step": "The row has been mailed in other words, by a step that this one may have replaced.",
 }
+MOST_NAMED = 5
 
 Recipients = Annotated[Any, WithJsonSchema({"type": "string"})]
 
 # A run and its children hand over one mail at a time, so a crash leaves at most one in doubt.
 _turns: WeakKeyDictionary[Control, asyncio.Lock] = WeakKeyDictionary()
+
+
+def reason(doubt: Doubt, differing: Sequence[str]) -> str:
+    """Why a person decides, and what would spare them the question."""
+    names = [name for name in differing if name]
+    listed = ", ".join(map(quote, names[:MOST_NAMED])) + " and more" * (len(names) > MOST_NAMED)
+    if doubt.endswith("a row that left"):
+        advice = "Give the loop a key, the column that names a row, to tell them apart."
+        return f"{DOUBTS[doubt]} The two differ in {listed}. {advice}" if names else DOUBTS[doubt]
+    return f"{DOUBTS[doubt]} What has changed: {listed}." if names else DOUBTS[doubt]
 
 
 class Email(AtMostOnce):
@@ -131,7 +146,7 @@ class Email(AtMostOnce):
 
     def without(self, addressees: Collection[str]) -> "Email":
         to, cc = ([it for it in each or () if _known_as(_address(it)) not in addressees] for each in (self.to, self.cc))
-        return self.model_copy(update={"to": to, "cc": cc})
+        return self.model_copy(update={"to": to, "cc": cc} if to else {"to": cc, "cc": []})
 
     def output(self, services: Services, idempotency_key: str) -> dict[str, Any]:
         """A dry run may have no connection."""
@@ -141,10 +156,13 @@ class Email(AtMostOnce):
     def in_other_words(self, output: Any) -> Any:
         return output | {"status": IN_OTHER_WORDS}
 
-    def doubt(self, doubt: Doubt, output: Any, error: StepError | None = None) -> StepError:
+    def doubt(
+        self, doubt: Doubt, output: Any, error: StepError | None = None, *, differing: Sequence[str] = ()
+    ) -> StepError:
         to, message_id = output["to"], output["message_id"]
         if doubt != "no answer":
-            message = f"The mail to {to} was not sent. {DOUBTS[doubt]} Say whether to send {message_id} when you retry."
+            why = reason(doubt, differing)
+            message = f"The mail to {to} was not sent. {why} Say whether to send {message_id} when you retry."
             return StepError(message, cause=MAY_BE_A_REPEAT, retry=False)
         message = (
             f"The mail to {to} may have been sent, so it is not sent again. {error or DOUBTS[doubt]} "

@@ -10,7 +10,7 @@ from django.db.models import Q
 from graph.problems import Refusal
 from graph.values import quote
 from runtime.calls.handovers import Handover, is_handover, is_in_doubt, settled
-from runtime.steps.email import DOUBTS
+from runtime.steps.email import reason
 from studio.results.models import Result
 from studio.results.packing import pack_output, unpack_output
 from studio.runs.models import MOVING, Call, Run
@@ -22,7 +22,7 @@ def mails_of(run: Run) -> list[dict[str, Any]]:
     """Those of the run and its children."""
     return [
         {name: each["output"][name] for name in ("message_id", "to", "subject")}
-        | {"is_held": each["handover"] == "held", "reason": DOUBTS[each["doubt"]]}
+        | {"is_held": each["handover"] == "held", "reason": reason(each["doubt"], each["differing"])}
         | {"earlier_subject": each["earlier"] and each["earlier"]["output"]["subject"]}
         for _, each in _in_doubt(run)
     ]

@@ -11,7 +11,8 @@ from studio.execution.starting.run_requests import record
 from studio.flows.models import Flow
 from studio.trials.launching import full_request
 from tests.flows import ask, each, flow, llm, loop, step, subflow
-from tests.web_service import WebService
+from tests.mail_server import KEEP_AND_HANG_UP
+from tests.web_service import Answer, WebService
 
 SENT, EARLIER, HELD = "sent", "sent earlier in other words", "held"
 BY_INVOICE, BY_CUSTOMER = "{{ item.invoice }}", "{{ item.name }}"
@@ -52,8 +53,8 @@ class Office:
     def __init__(self, commands, smtp, editor):
         self.commands, self.smtp, self.editor, self._seen = commands, smtp, editor, 0
 
-    def run(self, document, rows):
-        return self.ended(self.commands.run(document, {"rows": rows}, "--reuse"))
+    def run(self, document, rows, **inputs):
+        return self.ended(self.commands.run(document, {"rows": rows} | inputs, "--reuse"))
 
     def run_all(self, document, rows, *, afresh=False):
         kept = Flow.objects.get()
@@ -222,11 +223,107 @@ def test_a_row_without_a_key_is_known_through_trivial_changes(office, body):
         lambda row: row | {"notes": ""},
         lambda row: {name.replace("name", "customer"): cell for name, cell in row.items()},
     ]
-    for change in changes:
+    # A date that the mail holds may be news.
+    for change in changes["{{" in body :]:
         rows = list(map(change, rows))
         assert set(office.run(document, rows)) == {EARLIER if "{{" in body else SENT}
-    office.run(reminders(BY_INVOICE, body=body), [row | {"exported": "2027-01-15", "notes": "Rang"} for row in rows])
     assert office.went() == [] == office.in_doubt()
+    office.run(reminders(BY_INVOICE, body=body), [row | {"exported": "2027-01-15", "notes": "Rang"} for row in rows])
+    assert len(office.went()) == (3 if "{{" in body else 0) and office.in_doubt() == []
+
+
+@pytest.mark.parametrize("key", [None, BY_INVOICE])
+def test_a_later_run_mails_a_changed_input_and_not_an_edit(office, key):
+    def run(month, body="Pay", note="a"):
+        document = reminders(key, subject="Statement {{ month }}", body=body)
+        document["nodes"][0]["config"]["inputs"] |= {"month": {"type": "text"}, "note": {"type": "text"}}
+        return office.run(document, sheet("Ann I1"), month=month, note=note), office.went()
+
+    assert run("Jan") == ([SENT], ["ann Statement Jan"])
+    assert run("Jan", "Pay.", "b") == run("Jan", "Pay {{ note }}", "b") == ([EARLIER], [])
+    assert run("Feb") == ([SENT], ["ann Statement Feb"])
+
+
+@pytest.mark.parametrize("in_two_loops", [False, True])
+def test_a_later_run_mails_a_fetched_value_that_has_changed(office, service, in_two_loops):
+    def run(balance, body="Pay", time=0):
+        service.answer = lambda _: Answer({"n": balance, "time": time}, headers={"X-Body": body})
+        get = step("http", "get", url=service.url)
+        later = loop("later", "{{ each }}", email(subject="{{ item.get.body.n }}", body=body), on_error="continue")
+        in_one = reminders(BY_INVOICE, get, subject="{{ get.body.n }}", body=body)
+        document = each(get, collect="row", then=[later]) if in_two_loops else in_one
+        return office.run(document, sheet("Ann I1")), office.went()
+
+    assert run(10) == ([SENT], ["ann 10"])
+    assert run(10, "Pay.") == ([EARLIER], [])
+    assert run(99, "Pay.") == ([SENT], ["ann 99"])
+    assert run(99, "Pay!", time=1) == ([HELD], [])
+
+
+@pytest.mark.parametrize("key", [None, BY_INVOICE])
+def test_a_person_says_whether_a_shared_date_in_the_whole_item_is_news(office, key):
+    document, rows = reminders(key, body="{{ item }}"), ["Ann I1", "Bo I2", "Cy I3"]
+    office.run(document, sheet(*rows, due="2027-01-31"))
+    office.went()
+    assert office.run(document, sheet(*rows, due="2027-02-28")) == [HELD] * 3 and office.went() == []
+    assert '"due"' in office.in_doubt()[0]["reason"]
+    office.settle(office.in_doubt()[0]["message_id"], arrived=False)
+    office.settle("all", arrived=True)
+    assert office.run(document, sheet(*rows, due="2027-02-28")) == [SENT, EARLIER, EARLIER]
+    assert office.went() == ["ann I1 10"]
+    for due in "2027-03-31", "2027-04-30":
+        assert office.run(document, sheet(*rows[:2], due=due)) == [HELD] * 2 and office.went() == []
+        office.settle("all", arrived=True)
+
+
+def test_a_person_says_whether_a_step_that_replaces_another_sends(office):
+    office.run(reminders(), rows := sheet("Ann I1"))
+    office.went()
+    assert office.run(reminders(body="Pay"), rows) == [EARLIER] == office.run(reminders(body="Pay", id="post"), rows)
+    thanks = reminders(id="thanks", subject="Thanks")
+    assert office.retry(None, thanks) == [EARLIER] and office.run(thanks, rows) == [HELD]
+    assert office.retry(None, None, "--send-again", "all") == [SENT] and office.went() == ["ann Thanks"]
+
+
+def test_a_corrected_cc_gets_the_mail(office):
+    document = reminders(BY_INVOICE, cc="{{ item.cc }}")
+    for cc in "bos", "boss", "boss":
+        assert office.run(document, sheet("Ann I1", cc=f"{cc}@example.org")) == [SENT]
+    assert office.went() == ["ann+bos I1 10", "boss I1 10"]
+    assert office.retry(sheet("Ann I1 20", cc="cy@example.org")) == [HELD] and office.went() == []
+
+
+def test_an_unanswered_mail_holds_the_row_that_takes_its_rows_place(office, smtp):
+    smtp.script("DATA", KEEP_AND_HANG_UP)
+    office.commands.run(reminders(), {"rows": sheet("Ann I1 10")})
+    assert office.run(reminders(), sheet("Ann I1 20", "Bo I2")) == [HELD, SENT]
+    assert office.went() == ["ann I1 10", "bo I2 10"] and "never answered" in office.in_doubt()[0]["reason"]
+    assert office.retry(None, None, "--send-again", "all") == [SENT] * 2 and office.went() == ["ann I1 20"]
+
+
+def test_do_not_send_holds_for_later_changes_in_the_same_unread_columns(office):
+    def week(days, note="", amount=10, **settings):
+        return office.run(reminders(**settings), sheet(f"Ann I1 {amount}", days=days, note=note)), office.went()
+
+    week(3)
+    assert week(10) == ([HELD], [])
+    assert 'differ in "days". Give the loop a key' in office.last["variables"]["loop_errors"][0]["error"]
+    office.settle("all", arrived=True)
+    assert week(17) == week(24) == ([SENT], [])
+    assert week(31, "Rang") == ([HELD], [])
+    office.settle("all", arrived=True)
+    assert week(38, "Wrote") == ([SENT], [])
+    assert week(45, body="{{ item.days }} days") == ([SENT], ["ann I1 10"])
+    assert week(52, amount=20) == ([SENT], ["ann I1 20"])
+
+
+def test_the_retry_of_an_old_run_does_not_make_its_mail_the_latest(office):
+    document = reminders(BY_INVOICE)
+    office.run(document, sheet("Ann I1 10"))
+    first = office.last
+    office.run(document, sheet("Ann I1 20"))
+    assert office.ended(office.commands.retry(first, None, None)) == [SENT] == office.run(document, sheet("Ann I1 20"))
+    assert office.went() == ["ann I1 10", "ann I1 20"]
 
 
 def test_a_row_whose_cells_were_edited_is_the_same_row(office):

@@ -47,7 +47,8 @@ def test_a_retry_mails_no_row_again_whatever_has_changed(mailer, smtp, model):
     assert [row[-1] for row in map(list, map(dict.values, retry["output"]))] == [
         f"{mail.message['Message-ID']} Monday" for mail in smtp.received
     ]
-    assert mailer.run(edited, {"rows": ROWS}, "--reuse")["status"] == "succeeded"
+    later = errors(mailer.run(edited, {"rows": ROWS}, "--reuse"))
+    assert len(later) == 3 and all("may have replaced" in error for error in later)
     assert mailed(smtp) == EVERYONE
     # A run that reuses nothing is another mailing, whose mails a reader's program must not take for copies.
     mailer.run(edited, {"rows": ROWS})

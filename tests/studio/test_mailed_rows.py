@@ -276,6 +276,19 @@ def test_a_person_says_whether_a_shared_date_in_the_whole_item_is_news(office, k
         office.settle("all", arrived=True)
 
 
+@pytest.mark.parametrize("key", [None, BY_INVOICE])
+def test_a_person_says_whether_other_inputs_of_a_child_for_the_same_row_are_news(office, key):
+    office.commands.publish("Mailer", flow(email(body="{{ draft }}"), inputs={"item": "any", "draft": "any"}))
+
+    def run(prompt):
+        child = subflow("child", "Mailer", item="{{ item }}", draft="{{ draft }}")
+        document = each(llm("draft", prompt), child, on_error="continue", **{"key": key} if key else {})
+        return office.run(document, sheet("Ann I1")), office.went()
+
+    assert run("Greet") == ([SENT], ["ann I1 10"])
+    assert run("Thank") == ([HELD], []) and '"draft"' in office.in_doubt()[0]["reason"]
+
+
 def test_a_person_says_whether_a_step_that_replaces_another_sends(office):
     office.run(reminders(), rows := sheet("Ann I1"))
     office.went()

@@ -481,6 +481,12 @@ def test_a_cap_shortens_the_first_packed_line_until_it_has_shown_the_size(begin,
     assert (run["output"], list(map(rows_of, model.batches))) == (REPLIES, [[ROWS[:3]], [ROWS[3:]]])
 
 
+def test_a_shortened_line_does_not_make_the_rest_seem_too_large_for_the_cap(begin, finish, model):
+    model.answer, rows = packed(), [str(number) for number in range(60)]
+    run = begin(later(rows_per_call=20), "--max-tokens", "6000", rows=rows)
+    assert (run["status"], rows_of(model.batches[0]), finish(run)["status"]) == ("waiting", [["0"]], "succeeded")
+
+
 @pytest.mark.parametrize("cap, submitted", [(50, 0), (250, 2)])
 def test_a_cap_that_the_rest_cannot_fit_pauses_the_run_at_once(begin, resume, finish, model, cap, submitted):
     rows = [row * 300 for row in ROWS]

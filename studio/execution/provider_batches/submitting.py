@@ -10,7 +10,8 @@ from typing import IO, Any, NamedTuple
 
 from django.db import connection as database
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import FloatField, OuterRef, Subquery, Sum
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from runtime.backoff import backoff
@@ -336,9 +337,11 @@ class Submitter:
     def _why_capped(self) -> str | None:
         """None if the rest may still fit, once the batches that are out have shown what they really cost."""
         control, batches = self._control, ProviderBatch.objects.filter(run=self._run.pk, stage__in=OPEN)
-        if not (sent := BatchRequest.objects.filter(batch__in=batches).count()):
+        # A row counts as its share of a line, since a shortened line repeats the wording for fewer rows.
+        lines = Sum(1.0 / Cast("rows", FloatField()), default=0.0)
+        if not (sent := BatchRequest.objects.filter(batch__in=batches).aggregate(lines=lines)["lines"]):
             return control.caps.reached_by(control.usage) or AT_CAP
-        reserved, times = control.reserved, 1 + unsent_requests(self._run.pk).count() / sent
+        reserved, times = control.reserved, 1 + unsent_requests(self._run.pk).aggregate(lines=lines)["lines"] / sent
         share = times * reserved.prompt_tokens / max(1, reserved.total_tokens)
         # An answer's token costs several times as much as a prompt's, so this is still a low figure.
         prompts = Usage(int(reserved.prompt_tokens * times), 0, reserved.cost and reserved.cost * share / 4)

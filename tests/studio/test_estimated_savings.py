@@ -127,6 +127,15 @@ def test_a_providers_batch_costs_its_estimate_and_goes_whole_under_a_cap_somewha
     assert_came_true(edited.dry(afresh=True)["estimate"], edited.run(afresh=True, lift_caps=True))
 
 
+def test_without_a_cap_a_batch_reserves_about_its_estimate_too(draft, editor):
+    edited = draft()
+    edited.run("trials/")
+    edited.edit(**BATCH, **PACK)
+    estimate, run = edited.dry()["estimate"], edited.run()
+    reserved = editor.get(f"/api/runs/{run['id']}/").json()["provider"]["reserved"]
+    assert reserved == pytest.approx(estimate["cost"], rel=0.4)
+
+
 def test_each_saving_takes_its_figure_off_the_estimate_and_the_others_follow(draft):
     edited = draft()
     assert edited.savings() == {}

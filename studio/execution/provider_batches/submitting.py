@@ -33,6 +33,7 @@ from studio.execution.provider_batches import queue
 from studio.execution.provider_batches.collecting import SOONEST_POLL, collect, custom_id
 from studio.execution.provider_batches.requests import DIGEST_LENGTH, SHARED
 from studio.execution.starting.efforts import latest_answer_tokens
+from studio.execution.starting.step_costs import TOKENS_AROUND_ANSWER
 from studio.execution.threads import for_run
 from studio.runs.models import BatchLine, BatchRequest, ProviderBatch, Run
 from studio.runs.models.provider_batches import OPEN
@@ -246,12 +247,11 @@ class Submitter:
         return str(stored.pk)
 
     async def _lines(self, first: BatchRequest) -> AsyncGenerator[tuple[list[Row], int | None]]:
-        """The rows of each line, and under a cap the tokens that their step's answers have taken so far."""
+        """The rows of each line, and the tokens that their step's answers have taken so far."""
         destination = first.group[:DIGEST_LENGTH]
         group: BatchRequest | None = first
         while group and group.group.startswith(destination):
-            is_capped = self._control.caps != Caps()
-            answer_tokens = await self._work(_answer_tokens, group) if is_capped else None
+            answer_tokens = await self._work(_answer_tokens, group)
             rows, last = list[Row](), None
             while page := await self._work(self._page, group.group, last):
                 for row in page:
@@ -366,7 +366,9 @@ def _answer_tokens(like: BatchRequest) -> int | None:
     sizes = list(answered.order_by("-pk").values_list("tokens", "rows")[:ANSWERS_MEASURED])
     tokens, rows = sum(each[0] for each in sizes), sum(each[1] for each in sizes)
     each = tokens / rows if rows else latest_answer_tokens(flow, like.node, like.model)
-    return None if each is None else int(each * ANSWER_MARGIN) + 1
+    # A trial's answers may have come alone, without the id and the JSON that a shared line gives each.
+    around = TOKENS_AROUND_ANSWER if like.rows > 1 and not rows else 0
+    return None if each is None else int((each + around) * ANSWER_MARGIN) + 1
 
 
 def reserved_by(run: Run) -> Usage:

@@ -3405,8 +3405,6 @@ export interface components {
             cost: number | null;
             /** @description Some of the tokens and their cost are estimates, for want of a count */
             tokens_estimated: boolean;
-            /** @description With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0 */
-            rows_in_call: number;
             corrections: components["schemas"]["CellCorrection"][];
             /** @description The steps that ran before a correction */
             stale: string[];

@@ -20,12 +20,15 @@ def estimated_flag() -> serializers.BooleanField:
     return serializers.BooleanField(help_text="Some of the tokens and their cost are estimates, for want of a count")
 
 
-class AttemptSerializer(serializers.Serializer[Any]):
+class OutcomeSerializer(serializers.Serializer[Any]):
     error = serializers.CharField(allow_null=True)
     duration = serializers.FloatField()
     tokens = serializers.IntegerField()
     cost = serializers.FloatField(allow_null=True)
     tokens_estimated = estimated_flag()
+
+
+class AttemptSerializer(OutcomeSerializer):
     rows_in_call = serializers.IntegerField(
         help_text="With `rows_per_call`, the rows of its latest call, of which its usage is a share. Otherwise 0"
     )
@@ -98,7 +101,7 @@ class CorrectedRowSerializer(serializers.Serializer[Any]):
     stale = serializers.ListField(child=serializers.CharField(), help_text="The steps that ran before a correction")
 
 
-class IterationSerializer(AttemptSerializer, CorrectedRowSerializer):
+class IterationSerializer(OutcomeSerializer, CorrectedRowSerializer):
     loop = serializers.CharField()
     iteration = indexes()
     status = serializers.ChoiceField(ITERATION_STATUSES)

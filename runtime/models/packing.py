@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from runtime.models.schemas import AnswerSchema
 
 # What the JSON around one answer may take, with its id and indentation.
-TOKENS_AROUND_ANSWER = 32
+ROOM_AROUND_ANSWER = 32
 ANSWER_PLACE = "#/properties/answers/items/properties/answer"
 DEFINITIONS = ("$defs", "definitions")
 SECOND_CHANCE = (
@@ -95,7 +95,7 @@ def packed_request(shared: Mapping[str, Any], rows: Sequence[Mapping[str, Any]])
     request = Request(**settings, fixed=fixed)
     if request.max_tokens is None:
         return request
-    return replace(request, max_tokens=(request.max_tokens + TOKENS_AROUND_ANSWER) * len(rows))
+    return replace(request, max_tokens=(request.max_tokens + ROOM_AROUND_ANSWER) * len(rows))
 
 
 @dataclass(frozen=True)

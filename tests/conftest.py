@@ -12,6 +12,7 @@ from django.db.models.signals import post_migrate
 from hypothesis import settings
 
 from studio.cli import OBJECTS_BETWEEN_COLLECTIONS
+from studio.execution.starting.run_requests import plan_of_version
 from studio.home import alone_in
 from tests.forking import ForkedProduct
 from tests.gate import Gate
@@ -73,6 +74,12 @@ def without_repeated_work():
         # Asking a studio about a run fifty times a second can take more of the processor than the run does.
         patch.setattr("tests.product.LONGEST_PAUSE", 0.2)
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_plans_of_other_tests():
+    """An emptied database gives out the same version ids again."""
+    plan_of_version.cache_clear()
 
 
 @pytest.fixture(autouse=True)

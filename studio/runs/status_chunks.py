@@ -190,8 +190,7 @@ def keys_in(chunks: Iterable[Chunk], code: str | None, skip: int = 0) -> Iterato
 
 def holds_item(run_id: uuid.UUID, loop: str, path: ItemPath) -> bool:
     key = path_key(path)
-    chunk = StatusChunk.objects.filter(run=run_id, loop=loop, path=_start_of(key)).first()
-    return chunk is not None and any(key == own for own, _ in Chunk(chunk.path, chunk.codes).items(None))
+    return any(key == own for chunk in chunks_holding(run_id, loop, [key], apart="") for own, _ in chunk.items(None))
 
 
 def _under(run_id: uuid.UUID, loop: str, parent: ItemPath, after: str | None = None) -> QuerySet[StatusChunk]:

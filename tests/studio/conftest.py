@@ -4,7 +4,6 @@ import pytest
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
-from studio.execution.starting.run_requests import plan_of_version
 from studio.workspaces.models import Membership, Workspace
 from tests.product import Product
 
@@ -34,7 +33,6 @@ def commands(transactional_db, model, tmp_path, capfd, monkeypatch):
     """The commands on the real database, but in this process, which is many times quicker than starting one."""
     for name, value in {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "key", "LOOPSTUDIO_MODEL": "test"}.items():
         monkeypatch.setenv(name, value)
-    plan_of_version.cache_clear()
 
     class InProcess(Product):
         def json(self, *arguments):

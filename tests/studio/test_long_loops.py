@@ -18,6 +18,7 @@ from studio.runs.paths import path_key
 from studio.runs.reading import LoopReader
 from studio.storage.references import references_of
 from tests.flows import ask, assign, branch, each, flow, llm, loop, output, text
+from tests.product import eventually
 
 MANY = 600
 ROWS = [{"n": n, "note": "a row that is long enough for its list to be a blob"} for n in range(MANY)]
@@ -139,7 +140,14 @@ def test_a_resumed_loop_has_the_writes_and_failures_from_before(commands, has_pr
 
 def test_a_pass_has_no_saved_progress_while_an_item_runs(commands, model):
     seen = []
-    model.answer = lambda prompt: seen.append(PassRow.objects.get().progress) or connection.close() or "done"
+
+    def answer(prompt):
+        eventually(Iteration.objects.filter(status="running").exists)
+        seen.append(PassRow.objects.get().progress)
+        connection.close()
+        return "done"
+
+    model.answer = answer
     run = commands.run(each(ask("check", "Fine?"), llm("say", "{{ check }}")), {"rows": ["a"]})
     assert PassRow.objects.get().progress["begun"] == 1
     assert (commands.answer(run, "yes")["status"], seen) == ("succeeded", [{}])

@@ -355,6 +355,13 @@ def test_a_list_of_the_loops_rows_downloads_its_new_ones_alone(job, commands, ed
     assert [json.loads(line)["item"] for line in path.read_text().splitlines()] == found
 
 
+def test_an_unchanged_row_opens_like_any_other(job, editor):
+    call = job(each(SAY))
+    call("a")
+    item = f"/api/runs/{call('ab')['id']}/item/"
+    assert [editor.get(item, {"loop": "each", "iteration": at}).status_code for at in range(3)] == [200, 200, 404]
+
+
 def test_a_list_that_is_no_loops_rows_refuses_to_be_narrowed(job, editor):
     run = job(each(SAY, then=[output(["x"])]))("a")
     answer = editor.get(f"/api/runs/{run['id']}/value/export/", {"status": "new"})

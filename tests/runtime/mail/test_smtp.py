@@ -1,6 +1,7 @@
 import asyncio
 import socket
 from base64 import b64encode
+from contextlib import suppress
 from datetime import datetime
 from email.message import EmailMessage
 
@@ -71,8 +72,10 @@ async def test_no_name_or_subject_adds_a_recipient_or_a_header(smtp):
     shown = smtp.received[0].message["To"].addresses
     assert [each.addr_spec for each in shown] == [f"to{at}@example.org" for at in range(3)]
     assert [each.display_name for each in shown[:2]] == names[:2]
-    error = await failure(post(smtp, letter(subject="=?utf-8?q?Hi=0ABcc:_b@example.org?=")))
-    assert (type(error), len(smtp.received)) == (Refused, 1)
+    # Python decodes the word. Older releases then write its line break as it is, and newer ones encode it again.
+    with suppress(Refused):
+        await post(smtp, letter(subject="=?utf-8?q?Hi=0ABcc:_b@example.org?="))
+    assert not any(b"\nbcc:" in each.content.lower() for each in smtp.received)
 
 
 async def test_an_international_address_goes_only_to_a_server_that_takes_it(smtp):

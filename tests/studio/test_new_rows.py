@@ -368,8 +368,9 @@ def test_a_list_that_is_no_loops_rows_refuses_to_be_narrowed(job, editor):
     assert (answer.status_code, "Download the loop's items" in answer.json()["error"]) == (400, True)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL uses no index for so few rows")
+@pytest.mark.one_machine
 def test_an_earlier_row_is_found_by_an_index(job):
+    """PostgreSQL uses no index for so few rows."""
     call = job(each(SAY))
     call("a")
     run = Run.objects.get(pk=call("a")["id"])

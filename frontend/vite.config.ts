@@ -10,9 +10,9 @@ const gzipped: Plugin = {
     for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
       const content = await this.fs.readFile(`${dir}/${name}`);
       // Zopfli writes ordinary gzip, about 3.5% smaller than zlib's best, but is slow. So only large scripts get it.
-      const isLarge = name.endsWith(".js") && content.length > 4_000;
+      const isLarge = name.endsWith(".js") && content.length > 1_000;
       const packed = isLarge
-        ? await gzipAsync(content, { numiterations: 1 })
+        ? await gzipAsync(content, { numiterations: 3 })
         : gzipSync(content, { level: 9 });
       await this.fs.writeFile(`${dir}/${name}.gz`, packed);
     }
@@ -24,9 +24,10 @@ const gzipped: Plugin = {
  * The editor is nearest to the budget, so what it does not need at first stays out.
  */
 const BASICS = [
-  /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\/(?!.*(queriesObserver|useQueries|use-pagination))/,
+  /node_modules\/(lucide-react|zustand|@tanstack|@mantine\/hooks)\/(?!.*(queriesObserver|useQueries|use-(pagination|throttled|intersection|interval|mutation-observer)))/,
   /@mantine\/core\/esm\/components\/(Anchor|InputBase|Kbd|TextInput)\//,
-  /src\/(api\/(connections|flows|reports|runs|trials|useAction)\.|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view)\.ts)/,
+  /src\/(api\/(connections|flows|reports|runs|trials|useAction)\.|ui\/(KindIcon|OnDemand|StatusBadge)|execution\/(progress|view|waits)\.ts)/,
+  /src\/.*\/(FileDrop|IconButton|ShareButton|estimates|notify|saveText|useDeletion|useImport)\.tsx?$/,
 ];
 
 export default defineConfig({

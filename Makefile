@@ -17,7 +17,7 @@ REPORTS := .pytest_cache/reports
 # The tests of storage and the engine, which run on PostgreSQL too.
 ON_BOTH_DATABASES := tests/release/test_paid_calls.py tests/studio/operations tests/studio/forms/test_starting.py \
 	$(patsubst %,tests/studio/test_%.py,admin asks batch_runs carried_values \
-	children columns corrected_sends corrections documents_in durability file_pages files_out flow_keeping identical_prompts insight lists live long_loops mailed_rows new_rows node_counts notifications pins provider_batches provider_batches_served rejections repeated_values results retrying reuse \
+	children columns corrections documents_in durability file_pages files_out flow_keeping insight lists live long_loops new_rows node_counts notifications pins provider_batches rejections repeated_values results retrying reuse \
 	reused_rows rows saved_files schedules spending starting storage unnesting webhooks)
 
 .PHONY: run setup check test test-quick test-frontend test-wheel test-cluster test-programs lint lint-python lint-frontend

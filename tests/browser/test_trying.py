@@ -73,7 +73,9 @@ def test_a_prompt_is_typed_tried_and_run_without_paying_twice(no_model, page, ca
     assert_accessible(page)
 
     assert server.settled(canvas.run())["status"] == "partial"
-    assert len(model.prompts) == 12 + 1
+    # A refusal is not paid for, and is asked again without a stream if the page was already watching.
+    answered = [prompt for prompt in model.prompts if "Message 3 " not in prompt]
+    assert len(answered) == len(set(answered)) == 11
     page.go_back()
     page.get_by_role("button", name="Run all").click()
     expect(page.get_by_role("menuitem", name="Start afresh")).to_be_visible()
